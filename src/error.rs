@@ -1,0 +1,152 @@
+//! The one error type.
+
+use std::fmt;
+
+/// What went wrong, and where.
+///
+/// The `Display` form is one line for a person. Model text in it is escaped and shortened.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Place>,
+    pointer: String,
+    schema_location: Option<String>,
+}
+
+/// The kinds of [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The schema is malformed, or refers to something that was not handed in.
+    Schema,
+    /// The text is not JSON, and has no single reading as JSON.
+    Syntax,
+    /// The value breaks the schema.
+    Violation,
+    /// The text holds two different values that both fit the schema.
+    Ambiguous,
+    /// The text ended with the value open.
+    Cut,
+    /// The text is empty, or only prose.
+    NoJson,
+    /// A run of white space passed [`Limits::white_space`](crate::Limits::white_space): the model is in a loop.
+    Looping,
+    /// Another of the [`Limits`](crate::Limits) was passed.
+    Limit,
+    /// No valid value to stop with was found.
+    NoCompletion,
+    /// The value asked for did not arrive whole.
+    Unfinished,
+    /// The value asked for did not arrive at all.
+    Absent,
+    /// The value does not deserialize into the type asked for.
+    WrongType,
+    /// The response body cannot be read as any provider's.
+    Wire,
+}
+
+/// A byte of the input. Lines and columns count from 1, and columns count bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) offset: usize,
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { kind, message, place: None, pointer: String::new(), schema_location: None }))
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
+    pub(crate) fn with_pointer(mut self, pointer: impl fmt::Display) -> Self {
+        self.0.pointer = pointer.to_string();
+        self
+    }
+
+    pub(crate) fn with_schema_location(mut self, location: String) -> Self {
+        self.0.schema_location = Some(location);
+        self
+    }
+
+    /// What kind of error this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause alone, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The offset in bytes of the offending token, for an error in the input.
+    pub fn offset(&self) -> Option<usize> {
+        self.0.place.map(|place| place.offset)
+    }
+
+    /// The line of [`offset`](Self::offset), from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.place.map(|place| place.line)
+    }
+
+    /// The column of [`offset`](Self::offset), in bytes from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.0.place.map(|place| place.column)
+    }
+
+    /// The JSON Pointer of the value concerned: empty for the root, or where there is none.
+    pub fn pointer(&self) -> &str {
+        &self.0.pointer
+    }
+
+    /// Where in the schema the keyword concerned stands, such as `#/properties/score/maximum`.
+    pub fn schema_location(&self) -> Option<&str> {
+        self.0.schema_location.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { message, place, pointer, schema_location, .. } = &*self.0;
+        if !pointer.is_empty() {
+            write!(f, "{}: ", Excerpt(pointer, 200))?;
+        }
+        f.write_str(message)?;
+        match (place, schema_location.as_ref().map(|location| Excerpt(location, 200))) {
+            (Some(Place { line, column, .. }), Some(schema)) => {
+                write!(f, " (line {line}, column {column}; schema {schema})")
+            }
+            (Some(Place { line, column, .. }), None) => write!(f, " (line {line}, column {column})"),
+            (None, Some(schema)) => write!(f, " (schema {schema})"),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Foreign text for a message: at most so many characters, with those that a terminal would act on escaped.
+pub(crate) struct Excerpt<'a>(pub(crate) &'a str, pub(crate) usize);
+
+impl fmt::Display for Excerpt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut characters = self.0.chars();
+        for character in characters.by_ref().take(self.1) {
+            match character {
+                '"' | '\'' | '\\' => write!(f, "{character}")?,
+                _ => write!(f, "{}", character.escape_debug())?,
+            }
+        }
+        f.write_str(if characters.next().is_some() { "..." } else { "" })
+    }
+}
