@@ -1,0 +1,133 @@
+//! Escapes in keys and strings.
+
+use super::input::Input;
+use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+
+/// What the escapes of the open string have been.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(8))]
+pub(super) struct Escapes {
+    pub(super) raw_control: bool,
+    unknown: bool,
+    /// One like the `\n` of `C:\new`, which may have been meant as a backslash and a letter.
+    doubtful: bool,
+    /// How much of `\uXXXX`, or of a surrogate pair of them, has come after the first `\u`.
+    unicode_length: u8,
+    unicode: [u8; 10],
+}
+
+/// The byte that each short escape stands for, or zero.
+static SHORT: [u8; 256] = {
+    let mut table = [0; 256];
+    let (letters, bytes) = (b"\"\\/bfnrt", b"\"\\/\x08\x0C\n\r\t");
+    let mut index = 0;
+    while index < letters.len() {
+        table[letters[index] as usize] = bytes[index];
+        index += 1;
+    }
+    table
+};
+
+impl Lexer {
+    /// Reads the byte after a backslash.
+    #[inline(always)]
+    pub(super) fn escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let letter = self.peek_in_string(input, sink)?;
+        let byte = SHORT[usize::from(letter)];
+        if byte == 0 {
+            return input.apart(|input| self.other_escape(letter, input, sink));
+        }
+        sink.word(u64::from(byte), 1);
+        input.advance(1);
+        let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
+        self.state = if may_be_doubtful { State::AfterControlEscape } else { State::String };
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn after_control_escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        self.escapes.doubtful = self.peek_in_string(input, sink)?.is_ascii_lowercase();
+        if self.escapes.unknown && self.escapes.doubtful {
+            return Err(self.fail_in_string(Fault::TwoReadings, sink));
+        }
+        self.state = State::String;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn peek_in_string<S: Sink>(&self, input: &Input<'_>, sink: &mut S) -> Result<u8, Stop> {
+        input.peek().map_err(|starved| self.pause(sink).err().unwrap_or(starved))
+    }
+
+    #[inline(never)]
+    fn other_escape<S: Sink>(&mut self, letter: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
+        if letter == b'u' {
+            input.advance(1);
+            (self.state, self.escapes.unicode_length) = (State::Unicode, 0);
+            return self.unicode(input, sink);
+        }
+        if letter == self.quote {
+            sink.text(&[letter]);
+            input.advance(1);
+            self.state = State::String;
+            return Ok(());
+        }
+        self.unknown_escape(b"\\", input, sink)
+    }
+
+    /// Keeps `taken`, a backslash and what was read after it, as text.
+    #[cold]
+    fn unknown_escape<S: Sink>(&mut self, taken: &[u8], input: &Input<'_>, sink: &mut S) -> Step {
+        self.pause(sink)?;
+        self.forgive(Slip::UnknownEscape)?;
+        if self.escapes.doubtful {
+            return Err(self.fail(Fault::TwoReadings));
+        }
+        if !std::mem::replace(&mut self.escapes.unknown, true) {
+            sink.slip(Slip::UnknownEscape, input.offset() - taken.len())?;
+        }
+        sink.text(taken);
+        self.state = State::String;
+        Ok(())
+    }
+
+    /// Reads on after `\u`.
+    #[inline(never)]
+    pub(super) fn unicode<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        loop {
+            let byte = self.peek_in_string(input, sink)?;
+            let length = usize::from(self.escapes.unicode_length);
+            let fits = match length {
+                4 => byte == b'\\',
+                5 => byte == b'u',
+                _ => byte.is_ascii_hexdigit(),
+            };
+            if !fits && length < 4 {
+                return self.unknown_escape(&[b"\\u", &self.escapes.unicode[..length]].concat(), input, sink);
+            }
+            self.escapes.unicode[length] = byte;
+            let unit = |at: usize| hex(&self.escapes.unicode[at..at + 4]);
+            let decoded = match length {
+                _ if !fits => None,
+                3 if !(0xD800..0xDC00).contains(&unit(0)) => char::from_u32(unit(0).into()),
+                9 => char::decode_utf16([unit(0), unit(6)]).next().and_then(Result::ok),
+                _ => {
+                    self.escapes.unicode_length += 1;
+                    input.advance(1);
+                    continue;
+                }
+            };
+            let Some(character) = decoded else { return Err(self.fail_in_string(Fault::LoneSurrogate, sink)) };
+            let mut bytes = [0; 8];
+            let length = character.encode_utf8(&mut bytes).len();
+            sink.word(u64::from_le_bytes(bytes), length);
+            input.advance(1);
+            self.state = State::String;
+            return Ok(());
+        }
+    }
+}
+
+fn hex(digits: &[u8]) -> u16 {
+    digits.iter().fold(0, |value, &digit| value << 4 | u16::from((digit & 0x0F) + 9 * (digit >> 6)))
+}

@@ -1,0 +1,123 @@
+//! A cursor over one chunk that reads eight bytes at a time, however few are left.
+
+use std::hint::select_unpredictable;
+
+use super::{Step, Stop};
+
+pub(super) const ONES: u64 = u64::from_le_bytes([0x01; 8]);
+pub(super) const HIGH_BITS: u64 = ONES * 0x80;
+
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    /// The offset of `bytes` in the whole text.
+    base: usize,
+    /// The last eight bytes, ending at the top; zeros stand for those that a short chunk lacks.
+    tail: u64,
+}
+
+impl<'a> Input<'a> {
+    #[inline(always)]
+    pub(super) fn new(bytes: &'a [u8], base: usize) -> Self {
+        Self { bytes, at: 0, base, tail: tail(bytes) }
+    }
+
+    #[inline(always)]
+    pub(super) fn peek(&self) -> Result<u8, Stop> {
+        self.bytes.get(self.at).copied().ok_or(Stop::Starved)
+    }
+
+    /// The next eight bytes, with zeros past the end.
+    #[inline(always)]
+    pub(super) fn word(&self) -> u64 {
+        match self.rest().first_chunk() {
+            Some(word) => u64::from_le_bytes(*word),
+            // Two shifts, since one of 64 bits is not defined.
+            None => (self.tail >> 8) >> (56 - 8 * self.rest().len()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.at..).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn advance(&mut self, count: usize) {
+        self.at += count;
+    }
+
+    #[inline(always)]
+    pub(super) fn taken(&self) -> usize {
+        self.at
+    }
+
+    #[inline(always)]
+    pub(super) fn offset(&self) -> usize {
+        self.base + self.at
+    }
+
+    /// Runs a rare step on a copy, so that the cursor of the common steps can stay in registers.
+    #[inline(always)]
+    pub(super) fn apart(&mut self, step: impl FnOnce(&mut Self) -> Step) -> Step {
+        let mut copy = *self;
+        let result = step(&mut copy);
+        self.at = copy.at;
+        result
+    }
+}
+
+/// Token lengths are as good as random, so this does not branch on a length from one to seven.
+#[inline(always)]
+fn tail(bytes: &[u8]) -> u64 {
+    let length = bytes.len();
+    if let Some(word) = bytes.last_chunk() {
+        return u64::from_le_bytes(*word);
+    }
+    if length == 0 {
+        return 0;
+    }
+    let byte = |index: usize| u64::from(bytes[index]) << (8 * index);
+    let narrow = byte(0) | byte(length / 2) | byte(length - 1);
+    let source: &[u8] = select_unpredictable(length >= 4, bytes, &[0; 4]);
+    let half = |half: Option<&[u8; 4]>| half.map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
+    let wide = half(source.first_chunk()) | half(source.last_chunk()) << (8 * (source.len() - 4));
+    (narrow | wide) << (64 - 8 * length)
+}
+
+/// Sets the high bit of the first byte below `bound`, and of none before it.
+#[inline(always)]
+pub(super) fn first_below(word: u64, bound: u8) -> u64 {
+    word.wrapping_sub(ONES * u64::from(bound)) & !word & HIGH_BITS
+}
+
+/// Sets the high bit of the first byte equal to `byte`, and of none before it.
+#[inline(always)]
+pub(super) fn first_equal(word: u64, byte: u8) -> u64 {
+    first_below(word ^ (ONES * u64::from(byte)), 1)
+}
+
+/// How many bytes come before the first one with a bit set in `flags`.
+#[inline(always)]
+pub(super) fn bytes_before(flags: u64) -> usize {
+    flags.trailing_zeros() as usize / 8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_the_next_bytes_padded_with_zeros() {
+        let text: Vec<u8> = (1..=20).collect();
+        for length in 0..=text.len() {
+            for at in 0..=length {
+                let mut input = Input::new(&text[..length], 0);
+                input.advance(at);
+                let padded: Vec<u8> = text[at..length].iter().copied().chain([0; 8]).collect();
+                assert_eq!(input.word().to_le_bytes(), padded[..8], "{at} of {length}");
+            }
+        }
+    }
+}

@@ -1,0 +1,336 @@
+//! Bytes to tokens, resumable after any byte. One lexer serves the strict and the forgiving mode.
+
+mod escape;
+mod fault;
+mod input;
+mod number;
+mod slips;
+mod string;
+mod structure;
+mod utf8;
+
+pub(crate) use fault::{Fault, Slip};
+pub(crate) use number::Spelling;
+
+use crate::error::Place;
+use crate::kind::{Container, Literal};
+use crate::limits::Limits;
+use escape::Escapes;
+use input::Input;
+use number::Phase;
+use slips::Comment;
+use utf8::Utf8;
+
+/// A sink's request to stop. The lexer has taken the token, and can go on from there.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Halt;
+
+pub(crate) type Flow = Result<(), Halt>;
+
+/// Takes the tokens. The text of a key or string is decoded, and is valid UTF-8 but for a last character that may
+/// still lack bytes.
+pub(crate) trait Sink {
+    fn open(&mut self, _container: Container) -> Flow {
+        Ok(())
+    }
+    fn close(&mut self) -> Flow {
+        Ok(())
+    }
+    fn begin_key(&mut self) {}
+    fn end_key(&mut self) -> Flow {
+        Ok(())
+    }
+    fn begin_string(&mut self) -> Flow {
+        Ok(())
+    }
+    /// The open string has all the text that it will get for now.
+    fn pause_string(&mut self) -> Flow {
+        Ok(())
+    }
+    fn end_string(&mut self) -> Flow {
+        Ok(())
+    }
+    fn begin_number(&mut self) -> Flow {
+        Ok(())
+    }
+    fn end_number(&mut self, _spelling: Spelling) -> Flow {
+        Ok(())
+    }
+    fn begin_literal(&mut self, _literal: Literal) -> Flow {
+        Ok(())
+    }
+    fn end_literal(&mut self, _literal: Literal) -> Flow {
+        Ok(())
+    }
+    /// More text of a key, string or number: the first `length` bytes of a little-endian word.
+    fn word(&mut self, _word: u64, _length: usize) {}
+    fn text(&mut self, _text: &[u8]) {}
+    fn slip(&mut self, _slip: Slip, _offset: usize) -> Flow {
+        Ok(())
+    }
+}
+
+/// Lets the lexer find where a value ends.
+pub(crate) struct Discard;
+
+impl Sink for Discard {}
+
+/// Why the lexer returned.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// The input is used up.
+    Starved,
+    /// The root value has ended. The strict mode reads on instead.
+    Ended,
+    Halted,
+    /// The next byte cannot be read; [`Lexer::fault`] says why.
+    Faulted,
+}
+
+impl From<Halt> for Stop {
+    fn from(Halt: Halt) -> Self {
+        Self::Halted
+    }
+}
+
+type Step = Result<(), Stop>;
+
+/// What the next byte may be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum State {
+    String,
+    Number,
+    Value,
+    FirstItem,
+    NextItem,
+    FirstKey,
+    NextKey,
+    Colon,
+    AfterValue,
+    AfterRoot,
+    Literal,
+    Escape,
+    AfterControlEscape,
+    Unicode,
+    BareKey,
+    Comment,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Lexer {
+    state: State,
+    strict: bool,
+    /// Whether enough has been read to tell JSON from prose in brackets.
+    committed: bool,
+    nesting: Nesting,
+    in_key: bool,
+    bare_key: bool,
+    quote: u8,
+    utf8: Utf8,
+    escapes: Escapes,
+    phase: Phase,
+    literal: (Literal, &'static [u8]),
+    comment: (Comment, State),
+    fault: Fault,
+    /// Offsets into the whole text: of the next byte, the last token, and the end of the last string.
+    offset: usize,
+    token: usize,
+    string_end: usize,
+    blank: std::ops::Range<usize>,
+    lines: Lines,
+    limits: Limits,
+}
+
+impl Lexer {
+    pub(crate) fn new(strict: bool, limits: Limits) -> Self {
+        Self {
+            state: State::Value,
+            strict,
+            committed: strict,
+            nesting: Nesting::default(),
+            in_key: false,
+            bare_key: false,
+            quote: b'"',
+            utf8: Utf8::BOUNDARY,
+            escapes: Escapes::default(),
+            phase: Phase::Start,
+            literal: (Literal::Null, b""),
+            comment: (Comment::Slash, State::Value),
+            fault: Fault::Trailing,
+            offset: 0,
+            token: 0,
+            string_end: 0,
+            blank: 0..0,
+            lines: Lines { number: 1, start: 0, of_token: (1, 0) },
+            limits,
+        }
+    }
+
+    /// Expects a new root value at the next byte.
+    pub(crate) fn restart(&mut self) {
+        self.state = State::Value;
+        self.committed = self.strict;
+        self.nesting.clear();
+        (self.in_key, self.bare_key, self.utf8) = (false, false, Utf8::BOUNDARY);
+    }
+
+    /// Reads `bytes` until it must stop, and returns how many it took.
+    #[inline(always)]
+    pub(crate) fn read<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> (usize, Stop) {
+        let mut input = Input::new(bytes, self.offset);
+        let stop = loop {
+            if let Err(stop) = self.step(&mut input, sink) {
+                break stop;
+            }
+        };
+        self.offset = input.offset();
+        (input.taken(), stop)
+    }
+
+    #[inline(always)]
+    fn step<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match self.state {
+            State::String => self.string(input, sink),
+            State::Number => self.number(input, sink),
+            State::Value | State::FirstItem | State::NextItem => self.value(input, sink),
+            State::FirstKey | State::NextKey => self.key(input, sink),
+            State::Colon => self.colon(input, sink),
+            State::AfterValue => self.after_value(input, sink),
+            State::AfterRoot => self.after_root(input),
+            State::Literal => self.literal(input, sink),
+            State::Escape => self.escape(input, sink),
+            State::AfterControlEscape => self.after_control_escape(input, sink),
+            State::Unicode => input.apart(|input| self.unicode(input, sink)),
+            State::BareKey => input.apart(|input| self.bare_key(input, sink)),
+            State::Comment => input.apart(|input| self.comment(input, sink)),
+        }
+    }
+
+    /// Ends a number at the root, which no byte follows.
+    pub(crate) fn end_of_text<S: Sink>(&mut self, sink: &mut S) -> Flow {
+        match self.phase.spelling() {
+            Some(spelling) if self.state == State::Number && self.nesting.depth == 0 => {
+                self.state = State::AfterRoot;
+                sink.end_number(spelling)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts text that someone else has read, so that places stay right.
+    pub(crate) fn pass_over(&mut self, text: &[u8]) {
+        for newline in memchr::memchr_iter(b'\n', text) {
+            self.lines.begin(self.offset + newline + 1, self.token);
+        }
+        self.offset += text.len();
+    }
+
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.nesting.depth
+    }
+
+    pub(crate) fn is_committed(&self) -> bool {
+        self.committed
+    }
+
+    /// Whether nothing but white space stands before the next byte on its line.
+    pub(crate) fn at_line_start(&self) -> bool {
+        self.offset == self.lines.start || (self.blank.end == self.offset && self.blank.start <= self.lines.start)
+    }
+
+    /// The quote that will end the string that is open, if one is.
+    pub(crate) fn open_quote(&self) -> Option<u8> {
+        matches!(self.state, State::String | State::Escape | State::AfterControlEscape | State::Unicode)
+            .then_some(self.quote)
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place { offset: self.offset, line: self.lines.number, column: self.offset - self.lines.start + 1 }
+    }
+
+    pub(crate) fn token_place(&self) -> Place {
+        let Lines { number, start, of_token } = self.lines;
+        let (line, start) = if self.token >= start { (number, start) } else { of_token };
+        Place { offset: self.token, line, column: self.token - start + 1 }
+    }
+
+    /// The fault after [`Stop::Faulted`], and its place.
+    pub(crate) fn fault(&self) -> (Fault, Place) {
+        let of_token = matches!(self.fault, Fault::Looping(_) | Fault::NumberLength(_));
+        (self.fault, if of_token { self.token_place() } else { self.place() })
+    }
+
+    #[cold]
+    fn fail(&mut self, fault: Fault) -> Stop {
+        self.fault = fault;
+        Stop::Faulted
+    }
+
+    /// Refuses a slip in the strict mode.
+    #[cold]
+    fn forgive(&mut self, slip: Slip) -> Step {
+        if self.strict { Err(self.fail(Fault::Slip(slip))) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn end_value(&mut self) {
+        self.state = if self.nesting.depth == 0 { State::AfterRoot } else { State::AfterValue };
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Lines {
+    number: usize,
+    start: usize,
+    /// The number and start of the last token's line, once a later line has begun.
+    of_token: (usize, usize),
+}
+
+impl Lines {
+    #[inline]
+    fn begin(&mut self, start: usize, token: usize) {
+        if token >= self.start {
+            self.of_token = (self.number, self.start);
+        }
+        (self.number, self.start) = (self.number + 1, start);
+    }
+}
+
+/// One bit for each open container, set for an object; the innermost is the lowest bit of `inner`.
+#[derive(Debug, Clone, Default)]
+struct Nesting {
+    depth: usize,
+    inner: u64,
+    outer: Vec<u64>,
+}
+
+impl Nesting {
+    #[inline(always)]
+    fn push(&mut self, container: Container) {
+        if self.depth % 64 == 63 {
+            self.outer.push(self.inner);
+        }
+        self.depth += 1;
+        self.inner = self.inner << 1 | u64::from(container == Container::Object);
+    }
+
+    #[inline(always)]
+    fn pop(&mut self) {
+        self.depth -= 1;
+        self.inner = if self.depth % 64 == 63 { self.outer.pop().unwrap_or(0) } else { self.inner >> 1 };
+    }
+
+    #[inline(always)]
+    fn in_object(&self) -> bool {
+        self.inner & 1 == 1
+    }
+
+    fn clear(&mut self) {
+        (self.depth, self.inner) = (0, 0);
+        self.outer.clear();
+    }
+}

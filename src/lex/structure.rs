@@ -1,0 +1,163 @@
+//! Brackets, commas, colons, literals and the white space between them.
+
+use super::fault::Expected;
+use super::input::{Input, ONES, bytes_before};
+use super::number::Phase;
+use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use crate::kind::{Container, Literal};
+
+impl Lexer {
+    #[inline(always)]
+    pub(super) fn value<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match self.peek_token(input)? {
+            b'"' => {
+                self.committed = true;
+                self.begin_quoted(b'"', input);
+                sink.begin_string()?;
+                self.string(input, sink)
+            }
+            b'0'..=b'9' | b'-' => {
+                (self.state, self.phase, self.token) = (State::Number, Phase::Start, input.offset());
+                sink.begin_number()?;
+                self.number(input, sink)
+            }
+            b'{' => self.open(Container::Object, input, sink),
+            b'[' => self.open(Container::Array, input, sink),
+            b't' => self.begin_literal(Literal::True, b"true", input, sink),
+            b'f' => self.begin_literal(Literal::False, b"false", input, sink),
+            b'n' => self.begin_literal(Literal::Null, b"null", input, sink),
+            b']' if self.state == State::FirstItem => self.close(input, sink),
+            byte => input.apart(|input| self.odd_value(byte, input, sink)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match self.peek_token(input)? {
+            b'"' => {
+                (self.committed, self.in_key) = (true, true);
+                self.begin_quoted(b'"', input);
+                sink.begin_key();
+                self.string(input, sink)
+            }
+            b'}' if self.state == State::FirstKey => self.close(input, sink),
+            byte => input.apart(|input| self.odd_key(byte, input, sink)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn colon<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match self.peek_token(input)? {
+            b':' if !self.bare_key => {
+                (self.state, self.committed) = (State::Value, true);
+                input.advance(1);
+                Ok(())
+            }
+            b':' => self.end_bare_key(sink),
+            byte => input.apart(|input| self.comment_or(Expected::Colon, byte, input)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn after_value<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match (self.peek_token(input)?, self.nesting.in_object()) {
+            (b',', in_object) => {
+                self.state = if in_object { State::NextKey } else { State::NextItem };
+                self.committed = true;
+                input.advance(1);
+                Ok(())
+            }
+            (b'}', true) | (b']', false) => self.close(input, sink),
+            (byte, _) => input.apart(|input| self.odd_separator(byte, input)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn after_root(&mut self, input: &mut Input<'_>) -> Step {
+        if !self.strict {
+            return Err(Stop::Ended);
+        }
+        self.white_space(input);
+        input.peek()?;
+        Err(self.fail(Fault::Trailing))
+    }
+
+    #[inline(always)]
+    fn open<S: Sink>(&mut self, container: Container, input: &mut Input<'_>, sink: &mut S) -> Step {
+        if self.nesting.depth >= self.limits.depth {
+            return Err(self.fail(Fault::Depth(self.limits.depth)));
+        }
+        self.nesting.push(container);
+        self.state = if container == Container::Object { State::FirstKey } else { State::FirstItem };
+        self.token = input.offset();
+        input.advance(1);
+        Ok(sink.open(container)?)
+    }
+
+    #[inline(always)]
+    fn close<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        self.nesting.pop();
+        self.end_value();
+        (self.committed, self.token) = (true, input.offset());
+        input.advance(1);
+        Ok(sink.close()?)
+    }
+
+    #[inline(always)]
+    pub(super) fn begin_literal<S: Sink>(
+        &mut self,
+        literal: Literal,
+        spelling: &'static [u8],
+        input: &Input<'_>,
+        sink: &mut S,
+    ) -> Step {
+        (self.state, self.literal, self.token) = (State::Literal, (literal, spelling), input.offset());
+        Ok(sink.begin_literal(literal)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn literal<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let (literal, spelling) = self.literal;
+        for &letter in &spelling[input.offset() - self.token..] {
+            if input.peek()? != letter {
+                return Err(self.fail(Fault::Word));
+            }
+            input.advance(1);
+        }
+        self.end_value();
+        let noted = if spelling[0].is_ascii_uppercase() { sink.slip(Slip::PythonLiteral, self.token) } else { Ok(()) };
+        Ok(sink.end_literal(literal).and(noted)?)
+    }
+
+    /// The first byte of the next token.
+    #[inline(always)]
+    fn peek_token(&mut self, input: &mut Input<'_>) -> Result<u8, Stop> {
+        let byte = input.peek()?;
+        if byte > b' ' {
+            return Ok(byte);
+        }
+        self.white_space(input);
+        if self.blank.end - self.blank.start > self.limits.white_space {
+            return Err(self.fail(Fault::Looping(self.limits.white_space)));
+        }
+        input.peek()
+    }
+
+    #[inline(always)]
+    fn white_space(&mut self, input: &mut Input<'_>) {
+        if self.blank.end != input.offset() {
+            self.blank.start = input.offset();
+        }
+        loop {
+            input.advance(bytes_before(input.word() ^ (ONES * u64::from(b' '))));
+            match input.peek() {
+                Ok(b'!'..) | Err(_) => break,
+                Ok(b'\n') => self.lines.begin(input.offset() + 1, self.token),
+                Ok(b' ' | b'\r' | b'\t') => {}
+                Ok(_) => break,
+            }
+            input.advance(1);
+        }
+        self.blank.end = input.offset();
+    }
+}

@@ -1,0 +1,93 @@
+//! Keys and enum strings in a form that hashes and compares without a loop when they are short.
+
+use std::hash::BuildHasher;
+
+/// How many bytes of a name are held inline.
+pub(crate) const HEAD: usize = 16;
+
+/// A string with its first bytes at hand.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Name<'a> {
+    text: &'a str,
+    head: u128,
+}
+
+impl<'a> Name<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let mut head = [0; HEAD];
+        let length = text.len().min(HEAD);
+        head[..length].copy_from_slice(&text.as_bytes()[..length]);
+        Self { text, head: u128::from_le_bytes(head) }
+    }
+
+    /// `window` begins where `text` does, and may run past its end.
+    #[inline(always)]
+    pub(crate) fn in_window(text: &'a str, window: &[u8; HEAD]) -> Self {
+        Self { text, head: u128::from_le_bytes(*window) & first_bytes(text.len()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn text(self) -> &'a str {
+        self.text
+    }
+
+    /// Not keyed: only for tables whose contents the model cannot choose.
+    #[inline(always)]
+    pub(crate) fn hash(self) -> u64 {
+        let (low, mut high) = (self.head as u64, (self.head >> 64) as u64);
+        if self.text.len() > HEAD {
+            high = foldhash::fast::FixedState::default().hash_one(&self.text.as_bytes()[8..]);
+        }
+        let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
+        product as u64 ^ (product >> 64) as u64
+    }
+}
+
+/// An owned [`Name`].
+#[derive(Debug, Clone)]
+pub(crate) struct NameBuf {
+    text: Box<str>,
+    head: u128,
+}
+
+impl NameBuf {
+    pub(crate) fn new(text: &str) -> Self {
+        Self { text: text.into(), head: Name::new(text).head }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_name(&self) -> Name<'_> {
+        Name { text: &self.text, head: self.head }
+    }
+
+    #[inline(always)]
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    #[inline(always)]
+    pub(crate) fn is(&self, name: Name<'_>) -> bool {
+        (self.head == name.head) & (self.text.len() == name.text.len())
+            && (name.text.len() <= HEAD || *self.text == *name.text)
+    }
+
+    #[inline(always)]
+    pub(crate) fn starts_with(&self, prefix: Name<'_>) -> bool {
+        (self.head & first_bytes(prefix.text.len()) == prefix.head) & (self.text.len() >= prefix.text.len())
+            && (prefix.text.len() <= HEAD || self.text.starts_with(prefix.text))
+    }
+}
+
+#[inline(always)]
+fn first_bytes(count: usize) -> u128 {
+    static MASKS: [u128; HEAD + 1] = {
+        let mut masks = [0; HEAD + 1];
+        let mut count = 1;
+        while count <= HEAD {
+            masks[count] = masks[count - 1] << 8 | 0xFF;
+            count += 1;
+        }
+        masks
+    };
+    MASKS[count.min(HEAD)]
+}

@@ -1,0 +1,119 @@
+//! The value of a JSON number, as `serde_json` reads it.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use serde_json::Number;
+
+/// An integer if it is spelled as one and fits `i64` or `u64`; otherwise the nearest `f64`, which is finite.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Num {
+    Integer(i128),
+    Float(f64),
+}
+
+impl Num {
+    /// `None` for text that is no number, or is beyond `f64`.
+    #[inline]
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        match text.parse::<i64>() {
+            Ok(0) if text.starts_with('-') => Some(Self::Float(-0.0)),
+            Ok(integer) => Some(Self::Integer(integer.into())),
+            Err(_) if text.len() >= 19 && text.parse::<u64>().is_ok() => text.parse().ok().map(Self::Integer),
+            Err(_) => Self::parse_float(text),
+        }
+    }
+
+    /// As [`parse`](Self::parse), for text known to have a fraction or an exponent.
+    #[inline]
+    pub(crate) fn parse_float(text: &str) -> Option<Self> {
+        text.parse().ok().filter(|float: &f64| float.is_finite()).map(Self::Float)
+    }
+
+    pub(crate) fn of(number: &Number) -> Option<Self> {
+        let integer = number.as_i64().map(i128::from).or_else(|| number.as_u64().map(i128::from));
+        integer.map(Self::Integer).or_else(|| number.as_f64().map(Self::Float))
+    }
+
+    /// An integer where `float` is one that fits. `None` if it is not finite.
+    pub(crate) fn from_f64(float: f64) -> Option<Self> {
+        float.is_finite().then(|| Self::Float(float).integer().map_or(Self::Float(float), Self::Integer))
+    }
+
+    pub(crate) fn from_i128(integer: i128) -> Self {
+        if INTEGERS.contains(&integer) { Self::Integer(integer) } else { Self::Float(integer as f64) }
+    }
+
+    #[inline]
+    pub(crate) fn as_f64(self) -> f64 {
+        match self {
+            // The narrow conversion is one instruction, and the wide one a call.
+            Self::Integer(integer) => i64::try_from(integer).map_or(integer as u64 as f64, |narrow| narrow as f64),
+            Self::Float(float) => float,
+        }
+    }
+
+    /// The value if it is whole and fits `i64` or `u64`, however it was spelled.
+    pub(crate) fn integer(self) -> Option<i128> {
+        match self {
+            Self::Integer(integer) => Some(integer),
+            Self::Float(float) => {
+                Some(float as i128).filter(|whole| *whole as f64 == float && INTEGERS.contains(whole))
+            }
+        }
+    }
+
+    pub(crate) fn is_whole(self) -> bool {
+        match self {
+            Self::Integer(_) => true,
+            Self::Float(float) => float.fract() == 0.0,
+        }
+    }
+
+    pub(crate) fn to_number(self) -> Number {
+        match self {
+            Self::Integer(integer) => i64::try_from(integer).map_or_else(|_| (integer as u64).into(), Number::from),
+            Self::Float(float) => Number::from_f64(float).unwrap_or_else(|| 0.into()),
+        }
+    }
+}
+
+const INTEGERS: std::ops::RangeInclusive<i128> = i64::MIN as i128..=u64::MAX as i128;
+
+impl Ord for Num {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        // Rounding keeps the order, so only a tie needs a closer look; then the float is whole.
+        let exact = |num: &Self| match *num {
+            Self::Integer(integer) => integer,
+            Self::Float(float) => float as i128,
+        };
+        match (self, other) {
+            (Self::Integer(a), Self::Integer(b)) => a.cmp(b),
+            _ if self.as_f64() < other.as_f64() => Ordering::Less,
+            _ if self.as_f64() > other.as_f64() => Ordering::Greater,
+            _ => exact(self).cmp(&exact(other)),
+        }
+    }
+}
+
+impl PartialOrd for Num {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Num {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other) == Ordering::Equal
+    }
+}
+
+impl Eq for Num {}
+
+impl fmt::Display for Num {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_number().fmt(f)
+    }
+}

@@ -1,0 +1,297 @@
+//! The value as it arrives: one append-only run of bytes, and the stack of what is still open.
+//!
+//! A node is its [`Class`] in one byte. A key, number or string goes on with its length in four bytes and its text.
+//! A container goes on with the length of its children and their count, four bytes each, and then the children.
+//! Lengths and counts are written when the node ends.
+
+mod arena;
+mod compare;
+mod de;
+mod keys;
+mod path;
+mod view;
+mod write;
+
+pub use path::{Path, Segment};
+pub(crate) use path::{pointer_tokens, push_token};
+pub use view::{Items, Members, View};
+pub(crate) use write::Quoted;
+
+use serde_json::Value;
+
+use crate::kind::{Class, Container, Literal};
+use crate::name::Name;
+use arena::Arena;
+use keys::KeyIndex;
+
+const TEXT_HEADER: usize = 5;
+const CONTAINER_HEADER: usize = 9;
+
+/// The most text that is read, so that every offset on the tape fits four bytes.
+pub(crate) const MOST_TEXT: usize = 512 << 20;
+
+/// What has begun inside the innermost open container, and is no container itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Tip {
+    #[default]
+    Nothing,
+    Key,
+    /// The key has ended, and its value has not begun.
+    Awaited,
+    String,
+    Number,
+    Literal(Literal),
+    /// A value that was refused at its first byte.
+    Refused,
+}
+
+/// An open container. Level 0 stands above the root value, and has it as its only child.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Level {
+    pub(crate) container: Option<Container>,
+    /// How many children have ended.
+    pub(crate) count: u32,
+    node: u32,
+    /// Where the finished children end, and so where the open one begins.
+    end: u32,
+    /// A Bloom filter of the keys.
+    keys: u64,
+}
+
+/// A member being read whose key came before. It is never shown.
+#[derive(Debug, Clone, Copy)]
+struct Repeat {
+    depth: usize,
+    first_value: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Tape {
+    arena: Arena,
+    tip: Tip,
+    /// Where the node of the last key, string or number begins.
+    tip_node: usize,
+    top: Level,
+    outer: Vec<Level>,
+    indexes: Vec<KeyIndex>,
+    repeats: Vec<Repeat>,
+}
+
+impl Tape {
+    pub(crate) fn of(value: &Value) -> Self {
+        let mut tape = Self::default();
+        tape.push_value(value);
+        tape
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.arena.truncate(0);
+        (self.tip, self.top) = (Tip::Nothing, Level::default());
+        self.outer.clear();
+        self.indexes.clear();
+        self.repeats.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn open(&mut self, container: Container) {
+        let node = self.arena.len();
+        self.arena.push_header(container.into(), CONTAINER_HEADER);
+        if self.outer.capacity() == 0 {
+            self.outer.reserve_exact(6);
+        }
+        self.outer.push(self.top);
+        let end = (node + CONTAINER_HEADER) as u32;
+        self.top = Level { container: Some(container), count: 0, node: node as u32, end, keys: 0 };
+        self.tip = Tip::Nothing;
+    }
+
+    /// Makes the innermost container readable as a finished value, and returns its node. It stays open until
+    /// [`close`](Self::close), so that a check can still refuse it.
+    #[inline(always)]
+    pub(crate) fn seal_container(&mut self) -> usize {
+        let (node, end) = (self.top.node as usize, self.top.end as usize);
+        self.arena.set_field(node + 1, end - node - CONTAINER_HEADER);
+        self.arena.set_field(node + 5, self.top.count as usize);
+        node
+    }
+
+    /// Leaves the sealed container. It counts as a child only after [`keep`](Self::keep).
+    #[inline(always)]
+    pub(crate) fn close(&mut self) {
+        self.drop_index();
+        self.top = self.outer.pop().unwrap_or_default();
+    }
+
+    /// Closes the innermost container and counts it.
+    pub(crate) fn end_container(&mut self) {
+        self.seal_container();
+        self.close();
+        self.keep();
+    }
+
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, tip: Tip) {
+        self.tip = tip;
+        let class = match tip {
+            Tip::Key | Tip::String => Class::String,
+            Tip::Number => Class::Number,
+            Tip::Nothing | Tip::Awaited | Tip::Literal(_) | Tip::Refused => return,
+        };
+        self.tip_node = self.arena.len();
+        self.arena.push_header(class, TEXT_HEADER);
+    }
+
+    /// Adds the first `length` bytes of `word` to the tip. As with [`push_text`](Self::push_text), the tip's text
+    /// must stay valid UTF-8 but for an unfinished last character.
+    #[inline(always)]
+    pub(crate) fn push_word(&mut self, word: u64, length: usize) {
+        self.arena.push_word(word, length);
+    }
+
+    #[inline]
+    pub(crate) fn push_text(&mut self, text: &[u8]) {
+        self.arena.push(text);
+    }
+
+    /// Makes a string or number readable as a finished value, and returns its node.
+    #[inline(always)]
+    pub(crate) fn seal_text(&mut self) -> usize {
+        self.arena.set_field(self.tip_node + 1, self.tip_length());
+        self.tip_node
+    }
+
+    /// Writes a literal, and returns its node.
+    #[inline(always)]
+    pub(crate) fn seal_literal(&mut self, literal: Literal) -> usize {
+        self.arena.push_header(literal.into(), 1);
+        self.arena.len() - 1
+    }
+
+    /// Counts the value that has just ended as a finished child.
+    #[inline(always)]
+    pub(crate) fn keep(&mut self) {
+        self.top.count += 1;
+        self.top.end = self.arena.len() as u32;
+        self.tip = Tip::Nothing;
+    }
+
+    /// Shortens the open string to `length` bytes, which end a character.
+    pub(crate) fn shorten_tip(&mut self, length: usize) {
+        self.arena.truncate(self.tip_node + TEXT_HEADER + self.tip_text()[..length].len());
+    }
+
+    /// Adds a member's key, known to be new.
+    pub(crate) fn push_key(&mut self, key: &str) {
+        self.begin(Tip::Key);
+        self.push_text(key.as_bytes());
+        self.seal_text();
+        self.tip = Tip::Awaited;
+    }
+
+    /// Adds a whole string or number, given in two parts.
+    pub(crate) fn push_scalar(&mut self, tip: Tip, text: &str, ending: &str) {
+        self.begin(tip);
+        self.push_text(text.as_bytes());
+        self.push_text(ending.as_bytes());
+        self.seal_text();
+        self.keep();
+    }
+
+    pub(crate) fn push_literal(&mut self, literal: Literal) {
+        self.seal_literal(literal);
+        self.keep();
+    }
+
+    pub(crate) fn push_value(&mut self, value: &Value) {
+        match value {
+            Value::Null => self.push_literal(Literal::Null),
+            Value::Bool(value) => self.push_literal(if *value { Literal::True } else { Literal::False }),
+            Value::Number(number) => self.push_scalar(Tip::Number, &number.to_string(), ""),
+            Value::String(text) => self.push_scalar(Tip::String, text, ""),
+            Value::Array(items) => {
+                self.open(Container::Array);
+                items.iter().for_each(|item| self.push_value(item));
+                self.end_container();
+            }
+            Value::Object(members) => {
+                self.open(Container::Object);
+                for (key, value) in members {
+                    self.push_key(key);
+                    self.push_value(value);
+                }
+                self.end_container();
+            }
+        }
+    }
+
+    /// A copy that ends after the finished children of the container at `depth`.
+    pub(crate) fn cut_at(&self, depth: usize) -> Self {
+        let top = *self.level(depth);
+        Self { arena: self.arena.prefix(top.end as usize), top, outer: self.outer[..depth].to_vec(), ..Self::default() }
+    }
+
+    /// How many containers are open.
+    #[inline(always)]
+    pub(crate) fn depth(&self) -> usize {
+        self.outer.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn level(&self, depth: usize) -> &Level {
+        self.outer.get(depth).unwrap_or(&self.top)
+    }
+
+    #[inline(always)]
+    pub(crate) fn top(&self) -> &Level {
+        &self.top
+    }
+
+    /// The depth and the tip, leaving out a member whose key came before.
+    #[inline]
+    pub(crate) fn shown(&self) -> (usize, Tip) {
+        self.repeats.first().map_or((self.depth(), self.tip), |repeat| (repeat.depth, Tip::Nothing))
+    }
+
+    #[inline(always)]
+    pub(crate) fn tip_length(&self) -> usize {
+        self.arena.len() - self.tip_node - TEXT_HEADER
+    }
+
+    /// The whole characters of the key, string or number at the tip.
+    #[inline(always)]
+    pub(crate) fn tip_text(&self) -> &str {
+        let has_text = !matches!(self.tip, Tip::Nothing | Tip::Literal(_) | Tip::Refused);
+        if has_text { self.arena.open_text(self.tip_node + TEXT_HEADER) } else { "" }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tip_name(&self) -> Name<'_> {
+        self.arena.name(self.tip_node + TEXT_HEADER, self.tip_text())
+    }
+
+    /// Whether the root value has ended.
+    #[inline]
+    pub(crate) fn is_finished(&self) -> bool {
+        self.level(0).count > 0
+    }
+
+    /// Whether the root value has begun.
+    pub(crate) fn has_begun(&self) -> bool {
+        self.arena.len() > 0 || self.tip != Tip::Nothing
+    }
+
+    /// The key of the unfinished member of the object at `depth`, once that key has ended.
+    pub(crate) fn open_key(&self, depth: usize) -> Option<&str> {
+        let level = self.level(depth);
+        let has_key = depth < self.depth() || !matches!(self.tip, Tip::Nothing | Tip::Key);
+        (level.container == Some(Container::Object) && has_key).then(|| self.arena.text(level.end as usize))
+    }
+
+    /// The last finished child of the innermost container.
+    pub(crate) fn last_child(&self) -> Option<(Segment<'_>, View<'_>)> {
+        let container = self.container(self.depth())?;
+        let member = container.members().take(self.top.count as usize).last();
+        let item = || container.items().take(self.top.count as usize).enumerate().last();
+        member.map(|(key, value)| (Segment::Key(key), value)).or_else(|| item().map(|(i, v)| (Segment::Index(i), v)))
+    }
+}
