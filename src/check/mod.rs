@@ -1,0 +1,405 @@
+//! Checks a value against a schema token by token, with a stack that holds the live branches of each open container.
+//!
+//! A [`Thread`] is one rule at work on an open container. For the child being read it makes [`Demand`]s, and a demand
+//! on a child that is a container has threads of its own. A failure rises through them at once, and the value is
+//! refused when it reaches the top. Without unions each level has one thread and one demand.
+
+mod array;
+mod explain;
+mod object;
+mod propagate;
+mod replay;
+mod scalar;
+mod tally;
+
+pub(crate) use explain::Subject;
+pub(crate) use replay::accepts;
+
+use std::ops::Range;
+
+use crate::kind::{Class, Container};
+use crate::schema::{CharCount, Keyword, NodeId, Plan, RuleId, Table, Verdict};
+use crate::tape::View;
+use tally::Tallies;
+
+/// Counts tokens. The text of a string is one, however it is split.
+type Tick = u32;
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Thread {
+    pub(crate) rule: RuleId,
+    /// When it failed, or [`NONE`].
+    failed: Tick,
+    why: Keyword,
+    /// Whether it holds whatever follows. Only an eager check works that out.
+    met: bool,
+    /// The required members so far, or the items that `contains` has matched.
+    pub(crate) found: u32,
+    /// The property of the member being read, or [`NONE`].
+    current: u32,
+    /// A bit for each of the first 64 properties that has come; the others have theirs in `Checker::seen`, from here.
+    seen: u64,
+    more_seen: u32,
+}
+
+impl Thread {
+    #[inline(always)]
+    fn new(rule: RuleId) -> Self {
+        Self { rule, failed: NONE, why: Keyword::Child, met: false, found: 0, current: NONE, seen: 0, more_seen: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_live(&self) -> bool {
+        self.failed == NONE
+    }
+
+    #[inline(always)]
+    fn verdict(&self) -> Verdict {
+        match (self.is_live(), self.met) {
+            (false, _) => Verdict::Fail,
+            (true, false) => Verdict::Pending,
+            (true, true) => Verdict::Pass,
+        }
+    }
+}
+
+/// What a thread does with the verdict of a demand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It fails if the child does.
+    Binding,
+    Contains,
+    Unevaluated,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Demand {
+    pub(crate) thread: u32,
+    pub(crate) node: NodeId,
+    pub(crate) role: Role,
+    pub(crate) verdict: Verdict,
+    /// When the verdict became `Fail`.
+    failed: Tick,
+    /// The first of the child's threads, one for each rule of the node's plan; or [`NONE`].
+    threads: u32,
+}
+
+/// One open container, as the ranges that it owns in the checker's vectors. Level 0 stands above the root.
+#[derive(Debug, Clone, Copy)]
+struct Frame {
+    container: Option<Container>,
+    threads: u32,
+    demands: u32,
+    seen: u32,
+    /// No thread outside this range is live.
+    live: (u32, u32),
+    /// How many children have begun, and when the last did.
+    begun: u32,
+    child: Tick,
+    /// Whether a thread needs more of a finished child than its verdict.
+    tallies: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Checker {
+    top: Frame,
+    outer: Vec<Frame>,
+    threads: Vec<Thread>,
+    demands: Vec<Demand>,
+    seen: Vec<u64>,
+    tallies: Option<Box<Tallies>>,
+    tick: Tick,
+    /// Whether a thread of the top frame has failed, and its demands have yet to hear of it.
+    stale: bool,
+    refused: bool,
+    /// Whether to work out as early as possible that the value holds, as a rule wants.
+    eager: bool,
+    /// The length up to which no verdict on the open string can change.
+    safe_length: usize,
+    characters: CharCount,
+}
+
+impl Checker {
+    pub(crate) fn new(eager: bool) -> Self {
+        let top = Frame {
+            container: None,
+            threads: 0,
+            demands: 0,
+            seen: 0,
+            live: (0, 1),
+            begun: 0,
+            child: 0,
+            tallies: false,
+        };
+        Self {
+            top,
+            outer: Vec::new(),
+            threads: Vec::new(),
+            demands: Vec::new(),
+            seen: Vec::new(),
+            tallies: None,
+            tick: 0,
+            stale: false,
+            refused: false,
+            eager,
+            safe_length: usize::MAX,
+            characters: CharCount::default(),
+        }
+    }
+
+    /// Expects a value for `root`, forgetting any earlier one.
+    pub(crate) fn start(&mut self, root: NodeId) {
+        let (mut outer, mut threads, mut demands) =
+            (std::mem::take(&mut self.outer), std::mem::take(&mut self.threads), std::mem::take(&mut self.demands));
+        outer.clear();
+        threads.clear();
+        demands.clear();
+        outer.reserve(6);
+        threads.reserve(8);
+        demands.reserve(8);
+        threads.push(Thread::new(0));
+        *self = Self { outer, threads, demands, ..Self::new(self.eager) };
+        self.demand(0, root, Role::Binding);
+    }
+
+    /// Whether the last token made the value invalid, whatever follows.
+    #[inline(always)]
+    pub(crate) fn has_refused(&self) -> bool {
+        self.refused
+    }
+
+    /// The verdict on the root value.
+    #[inline]
+    pub(crate) fn verdict(&self) -> Verdict {
+        self.demands.first().map_or(Verdict::Pending, |root| root.verdict)
+    }
+
+    /// A value of this class begins. If it is a container, [`enter`](Self::enter) follows.
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, table: &Table, class: Class) {
+        self.tick += 1;
+        if self.top.container == Some(Container::Array) {
+            self.item(table);
+        }
+        if class == Class::String {
+            (self.safe_length, self.characters) = (usize::MAX, CharCount::default());
+        }
+        for index in self.top.demands as usize..self.demands.len() {
+            match table.plan(self.demands[index].node, class) {
+                Plan::Always => self.demands[index].verdict = Verdict::Pass,
+                Plan::Never => self.fail_demand(index),
+                plan if class == Class::String => self.watch(table, plan),
+                _ => {}
+            }
+        }
+        self.settle(table);
+    }
+
+    /// Steps into the container that has begun.
+    #[inline(always)]
+    pub(crate) fn enter(&mut self, table: &Table, container: Container) {
+        let (first_demand, demands, threads) =
+            (self.top.demands as usize, self.demands.len(), self.threads.len() as u32);
+        let seen = self.seen.len() as u32;
+        self.outer.push(self.top);
+        let live = (threads, threads);
+        self.top = Frame {
+            container: Some(container),
+            threads,
+            demands: demands as u32,
+            seen,
+            live,
+            begun: 0,
+            child: 0,
+            tallies: false,
+        };
+        if demands - first_demand > 1 {
+            self.spawn_shared(table, first_demand..demands, container);
+        } else if first_demand < demands && self.demands[first_demand].verdict == Verdict::Pending {
+            self.demands[first_demand].threads = threads;
+            self.spawn(table, table.plan(self.demands[first_demand].node, container.into()), container);
+        }
+        self.top.live.1 = self.threads.len() as u32;
+        self.settle(table);
+    }
+
+    #[inline(always)]
+    fn spawn(&mut self, table: &Table, plan: Plan, container: Container) {
+        for &rule in table.rules(&plan) {
+            let thread = match container {
+                Container::Array => self.array_thread(table, rule),
+                Container::Object => self.object_thread(table, rule),
+            };
+            self.threads.push(thread);
+        }
+    }
+
+    /// Demands with one plan share its threads. Otherwise a recursive union would multiply them at every level.
+    #[inline(never)]
+    fn spawn_shared(&mut self, table: &Table, demands: Range<usize>, container: Container) {
+        let plan = |demand: &Demand| table.plan(demand.node, container.into());
+        let pending = demands.filter(|&index| self.demands[index].verdict == Verdict::Pending);
+        let mut order: smallvec::SmallVec<[_; 32]> = pending.map(|index| (plan(&self.demands[index]), index)).collect();
+        order.sort_unstable();
+        for group in order.chunk_by(|a, b| a.0 == b.0) {
+            group.iter().for_each(|&(_, index)| self.demands[index].threads = self.threads.len() as u32);
+            self.spawn(table, group[0].0, container);
+        }
+    }
+
+    /// The innermost container ends, as `value`. [`leave`](Self::leave) follows.
+    #[inline(always)]
+    pub(crate) fn close(&mut self, table: &Table, value: View<'_>) {
+        self.tick += 1;
+        for index in self.live() {
+            if self.threads[index].is_live() {
+                let ending = match self.top.container {
+                    Some(Container::Object) => self.close_object(table, index),
+                    _ => self.close_array(table, index),
+                };
+                ending.unwrap_or_else(|why| self.fail(index, why));
+            }
+        }
+        self.decide_closed(table, value);
+    }
+
+    /// Steps out of the container that has ended.
+    #[inline(always)]
+    pub(crate) fn leave(&mut self, table: &Table, value: View<'_>) {
+        self.threads.truncate(self.top.threads as usize);
+        self.demands.truncate(self.top.demands as usize);
+        self.seen.truncate(self.top.seen as usize);
+        if self.top.tallies {
+            self.drop_tallies();
+        }
+        if let Some(parent) = self.outer.pop() {
+            self.top = parent;
+        }
+        self.keep(table, value);
+    }
+
+    /// Counts a child that has ended and was not refused.
+    #[inline(always)]
+    pub(crate) fn keep(&mut self, table: &Table, value: View<'_>) {
+        if self.top.tallies {
+            self.tally(table, value);
+        }
+        self.settle(table);
+    }
+
+    /// A new child of the innermost container begins.
+    #[inline(always)]
+    fn next_child(&mut self) {
+        self.demands.truncate(self.top.demands as usize);
+        self.top.begun += 1;
+        self.top.child = self.tick;
+    }
+
+    #[inline(always)]
+    fn live(&self) -> Range<usize> {
+        self.top.live.0 as usize..self.top.live.1 as usize
+    }
+
+    #[inline(always)]
+    fn demand(&mut self, thread: usize, node: NodeId, role: Role) {
+        let thread = thread as u32;
+        self.demands.push(Demand { thread, node, role, verdict: Verdict::Pending, failed: NONE, threads: NONE });
+    }
+
+    /// Demands `node` of a child, or fails the thread if no value could do.
+    #[inline(always)]
+    fn bind(&mut self, table: &Table, thread: usize, node: NodeId) {
+        if table.node(node).refuses_all {
+            self.fail(thread, Keyword::Unwanted(node));
+        } else {
+            self.demand(thread, node, Role::Binding);
+        }
+    }
+
+    #[inline]
+    fn fail(&mut self, thread: usize, why: Keyword) {
+        let thread = &mut self.threads[thread];
+        if thread.is_live() {
+            (thread.failed, thread.why, self.stale) = (self.tick, why, true);
+        }
+    }
+
+    #[inline]
+    fn fail_demand(&mut self, index: usize) {
+        let demand = &mut self.demands[index];
+        (demand.verdict, demand.failed) = (Verdict::Fail, self.tick);
+        if let Demand { role: Role::Binding, thread, .. } = *demand {
+            self.fail(thread as usize, Keyword::Child);
+        }
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, index: usize, verdict: Verdict) {
+        if verdict == Verdict::Fail { self.fail_demand(index) } else { self.demands[index].verdict = verdict }
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, table: &Table) {
+        if self.stale | self.eager {
+            self.propagate(table, self.depth());
+        }
+    }
+
+    /// How many containers are open.
+    #[inline(always)]
+    pub(crate) fn depth(&self) -> usize {
+        self.outer.len()
+    }
+
+    #[inline(always)]
+    fn frame(&self, depth: usize) -> &Frame {
+        self.outer.get(depth).unwrap_or(&self.top)
+    }
+
+    /// The indexes of the threads on the container at `depth`.
+    #[inline]
+    pub(crate) fn threads_at(&self, depth: usize) -> Range<usize> {
+        let end = if depth < self.depth() { self.frame(depth + 1).threads as usize } else { self.threads.len() };
+        self.frame(depth).threads as usize..end
+    }
+
+    /// The indexes of the demands on the last child of the container at `depth`, in the order of their threads.
+    #[inline]
+    fn demands_at(&self, depth: usize) -> Range<usize> {
+        let end = if depth < self.depth() { self.frame(depth + 1).demands as usize } else { self.demands.len() };
+        self.frame(depth).demands as usize..end
+    }
+
+    #[inline]
+    pub(crate) fn thread(&self, index: usize) -> &Thread {
+        &self.threads[index]
+    }
+
+    /// The demands on the last child of the container at `depth`.
+    #[inline]
+    pub(crate) fn demands(&self, depth: usize) -> &[Demand] {
+        &self.demands[self.demands_at(depth)]
+    }
+
+    /// Those of them that one thread made.
+    #[inline]
+    pub(crate) fn demands_of(&self, depth: usize, thread: usize) -> &[Demand] {
+        let demands = self.demands(depth);
+        let later = &demands[demands.partition_point(|demand| (demand.thread as usize) < thread)..];
+        &later[..later.iter().take_while(|demand| demand.thread as usize == thread).count()]
+    }
+
+    /// The first of the threads that `node` has on the container at `depth`.
+    #[inline]
+    pub(crate) fn first_thread(&self, depth: usize, node: NodeId) -> Option<usize> {
+        let demand = self.demands(depth - 1).iter().find(|demand| demand.node == node && demand.threads != NONE)?;
+        Some(demand.threads as usize)
+    }
+
+    /// Whether a thread on the container at `depth` had failed before its last child began.
+    pub(crate) fn failed_before_child(&self, depth: usize, thread: usize) -> bool {
+        self.threads[thread].failed < self.frame(depth).child
+    }
+}

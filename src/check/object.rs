@@ -1,0 +1,138 @@
+//! The threads on an object.
+
+use super::{Checker, NONE, Role, Thread};
+use crate::name::Name;
+use crate::schema::{Keyword, ObjectRule, RuleId, Scalar, Table};
+
+impl Checker {
+    #[inline(always)]
+    pub(super) fn object_thread(&mut self, table: &Table, id: RuleId) -> Thread {
+        let rule = &table.objects[id as usize];
+        self.top.tallies |= rule.unevaluated.is_some();
+        let more_seen = self.seen.len();
+        if rule.properties.len() > 64 {
+            self.seen.resize(more_seen + rule.properties.len() / 64, 0);
+        }
+        Thread { more_seen: more_seen as u32, ..Thread::new(id) }
+    }
+
+    /// A key that the innermost object does not have yet has ended.
+    #[inline(always)]
+    pub(crate) fn key(&mut self, table: &Table, key: Name<'_>, hash: u64) {
+        self.tick += 1;
+        self.next_child();
+        for index in self.live() {
+            let thread = &mut self.threads[index];
+            if !thread.is_live() {
+                continue;
+            }
+            let rule = &table.objects[thread.rule as usize];
+            let evaluated = match rule.find(key, hash) {
+                Some(property) => {
+                    thread.current = property as u32;
+                    thread.found += u32::from(property < rule.required);
+                    let word =
+                        if property < 64 { &mut thread.seen } else { &mut self.seen[more_seen(thread, property)] };
+                    *word |= 1 << (property % 64);
+                    self.bind(table, index, rule.properties[property].node);
+                    rule.properties[property].evaluated
+                }
+                None => self.other_key(table, index, rule, key.text()),
+            };
+            if rule.checks_keys {
+                self.check_key(table, index, rule, key, evaluated);
+            }
+        }
+        self.settle(table);
+    }
+
+    #[inline(never)]
+    fn other_key(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: &str) -> bool {
+        self.threads[index].current = NONE;
+        rule.each_other_subschema(table, key, |node| self.bind(table, index, node))
+    }
+
+    #[inline(never)]
+    fn check_key(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: Name<'_>, evaluated: bool) {
+        if self.top.begun as usize - 1 == rule.max_properties {
+            self.fail(index, Keyword::MaxProperties);
+        }
+        if rule.names.is_some_and(|names| !table.accepts(names, Scalar::String(key))) {
+            self.fail(index, Keyword::PropertyNames);
+        }
+        if let Some(node) = rule.unevaluated.filter(|_| !evaluated) {
+            self.demand(index, node, Role::Unevaluated);
+        }
+    }
+
+    /// Whether a thread's object has had the key of this property.
+    #[inline]
+    pub(crate) fn has_seen(&self, thread: usize, property: usize) -> bool {
+        let thread = &self.threads[thread];
+        let word = if property < 64 { thread.seen } else { self.seen[more_seen(thread, property)] };
+        word >> (property % 64) & 1 == 1
+    }
+
+    /// Whether this is the property of the last key, for a thread that was live then.
+    #[inline]
+    pub(crate) fn is_current(&self, thread: usize, property: usize) -> bool {
+        self.threads[thread].current as usize == property
+    }
+
+    /// The keys that the object at `depth` must still get, whichever branch it takes.
+    pub(crate) fn missing<'t>(&self, table: &'t Table, depth: usize) -> Vec<&'t str> {
+        let rule = |thread: usize| &table.objects[self.threads[thread].rule as usize];
+        let lacks = |thread: usize, key: Name<'_>| {
+            rule(thread)
+                .find(key, key.hash())
+                .is_some_and(|at| at < rule(thread).required && !self.has_seen(thread, at))
+        };
+        let live = self.threads_at(depth).filter(|&thread| self.threads[thread].is_live());
+        let required = live.flat_map(|thread| &rule(thread).properties[..rule(thread).required]);
+        let mut met = hashbrown::HashSet::new();
+        let keys = required.map(|property| property.name.as_name()).filter(|key| met.insert(key.text()));
+        keys.filter(|&key| self.would_refuse(table, depth, |thread| lacks(thread, key))).map(Name::text).collect()
+    }
+
+    #[inline(always)]
+    pub(super) fn close_object(&self, table: &Table, index: usize) -> Result<(), Keyword> {
+        self.check_members(index, &table.objects[self.threads[index].rule as usize], self.top.begun as usize)
+    }
+
+    #[inline(always)]
+    fn check_members(&self, index: usize, rule: &ObjectRule, count: usize) -> Result<(), Keyword> {
+        if (self.threads[index].found as usize) < rule.required {
+            Err(Keyword::Required)
+        } else if count < rule.min_properties {
+            Err(Keyword::MinProperties)
+        } else if self.unmet_dependency(index, rule).is_some() {
+            Err(Keyword::DependentRequired)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn unmet_dependency(&self, index: usize, rule: &ObjectRule) -> Option<(usize, usize)> {
+        rule.dependencies
+            .iter()
+            .copied()
+            .find(|&(key, needed)| self.has_seen(index, key) && !self.has_seen(index, needed))
+    }
+
+    /// Whether no member that may yet come, nor the end, can fail the thread.
+    pub(super) fn is_object_met(&self, table: &Table, index: usize, count: usize) -> bool {
+        let rule = &table.objects[self.threads[index].rule as usize];
+        let free = |node| table.node(node).accepts_all;
+        let others = [rule.additional, rule.names, rule.unevaluated].into_iter().flatten();
+        rule.max_properties == usize::MAX
+            && others.chain(rule.patterns.iter().map(|pair| pair.1)).all(free)
+            && self.check_members(index, rule, count).is_ok()
+            && rule.dependencies.iter().all(|&(_, needed)| self.has_seen(index, needed))
+            && rule.properties.iter().enumerate().all(|(at, property)| free(property.node) || self.has_seen(index, at))
+    }
+}
+
+fn more_seen(thread: &Thread, property: usize) -> usize {
+    thread.more_seen as usize + property / 64 - 1
+}

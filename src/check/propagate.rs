@@ -1,0 +1,149 @@
+//! Carries verdicts up the stack, and takes back those of a refused token.
+
+use super::{Checker, Frame, NONE, Role};
+use crate::kind::{Class, Container};
+use crate::schema::{Plan, Table, Verdict, Verdicts};
+use crate::tape::View;
+
+impl Checker {
+    /// Tells the demands on the container at `depth` what has become of its threads, and so on up.
+    #[inline(never)]
+    pub(super) fn propagate(&mut self, table: &Table, mut depth: usize) {
+        while depth > 0 {
+            let met = self.eager && self.mark_met(table, depth);
+            if !(std::mem::take(&mut self.stale) | met) {
+                return;
+            }
+            self.narrow(depth);
+            let class = self.class_at(depth);
+            for index in self.demands_at(depth - 1) {
+                let demand = self.demands[index];
+                if demand.verdict == Verdict::Pending && demand.threads != NONE {
+                    let threads = &self.threads[demand.threads as usize..];
+                    let verdict = table.evaluate(table.plan(demand.node, class), |at, _| threads[at].verdict());
+                    self.decide(index, verdict);
+                }
+            }
+            depth -= 1;
+        }
+        self.stale = false;
+        self.refused = !self.threads[0].is_live();
+    }
+
+    /// Decides the demands on the innermost container, whose live threads have all held to its end.
+    #[inline(always)]
+    pub(super) fn decide_closed(&mut self, table: &Table, value: View<'_>) {
+        let (depth, class) = (self.depth(), self.class_at(self.depth()));
+        self.stale = false;
+        for index in self.demands_at(depth - 1) {
+            let demand = self.demands[index];
+            if demand.verdict == Verdict::Pending {
+                let first = demand.threads as usize;
+                let verdict = match table.plan(demand.node, class) {
+                    Plan::Formula(id) if table.annotates => self.judge_annotated(table, id, first, value),
+                    plan => table.evaluate(plan, |at, _| self.threads[first + at].is_live().into()),
+                };
+                self.decide(index, verdict);
+            }
+        }
+        if self.frame(depth - 1).tallies {
+            self.check_tallies(table, depth - 1, value);
+        }
+        if self.stale {
+            self.propagate(table, depth - 1);
+        }
+    }
+
+    pub(super) fn class_at(&self, depth: usize) -> Class {
+        self.frame(depth).container.map_or(Class::Null, Class::from)
+    }
+
+    fn frame_mut(&mut self, depth: usize) -> &mut Frame {
+        self.outer.get_mut(depth).unwrap_or(&mut self.top)
+    }
+
+    /// Once a union is down to one branch, the others cost nothing.
+    fn narrow(&mut self, depth: usize) {
+        let (mut start, mut end) = self.frame(depth).live;
+        while start < end && !self.threads[start as usize].is_live() {
+            start += 1;
+        }
+        while start < end && !self.threads[end as usize - 1].is_live() {
+            end -= 1;
+        }
+        self.frame_mut(depth).live = (start, end);
+    }
+
+    /// Marks the threads that nothing can fail any more, and returns whether there were new ones.
+    fn mark_met(&mut self, table: &Table, depth: usize) -> bool {
+        let (start, end) = self.frame(depth).live;
+        let mut any = false;
+        for index in start as usize..end as usize {
+            let met = self.threads[index].verdict() == Verdict::Pending && self.is_met(table, depth, index);
+            self.threads[index].met |= met;
+            any |= met;
+        }
+        any
+    }
+
+    /// Whether nothing can fail a live thread on the container at `depth` any more.
+    pub(crate) fn is_met(&self, table: &Table, depth: usize, thread: usize) -> bool {
+        let Frame { begun, container, .. } = *self.frame(depth);
+        let holds = |demand: &super::Demand| demand.role != Role::Binding || demand.verdict == Verdict::Pass;
+        let rest_holds = match container {
+            Some(Container::Object) => self.is_object_met(table, thread, begun as usize),
+            _ => self.is_array_met(table, depth, thread),
+        };
+        rest_holds && self.demands_of(depth, thread).iter().all(holds)
+    }
+
+    /// Whether the root would fail if, of the live threads at `depth`, those that `fails` picks did.
+    pub(crate) fn would_refuse(&self, table: &Table, depth: usize, mut fails: impl FnMut(usize) -> bool) -> bool {
+        let verdict = |failed: bool| if failed { Verdict::Fail } else { Verdict::Pending };
+        let mut below: Verdicts =
+            self.threads_at(depth).map(|at| verdict(!self.threads[at].is_live() || fails(at))).collect();
+        for depth in (0..depth).rev() {
+            let (threads, class) = (self.threads_at(depth), self.class_at(depth + 1));
+            let mut here: Verdicts =
+                self.threads[threads.clone()].iter().map(|thread| verdict(!thread.is_live())).collect();
+            for demand in
+                self.demands(depth).iter().filter(|demand| demand.role == Role::Binding && demand.threads != NONE)
+            {
+                let first = demand.threads as usize - threads.end;
+                if table.evaluate(table.plan(demand.node, class), |at, _| below[first + at]) == Verdict::Fail {
+                    here[demand.thread as usize - threads.start] = Verdict::Fail;
+                }
+            }
+            below = here;
+        }
+        below[0] == Verdict::Fail
+    }
+
+    /// Takes back every failure that the last token caused.
+    #[cold]
+    pub(crate) fn undo(&mut self) {
+        let tick = self.tick;
+        self.threads.iter_mut().filter(|thread| thread.failed == tick).for_each(|thread| thread.failed = NONE);
+        for demand in self.demands.iter_mut().filter(|demand| demand.failed == tick) {
+            (demand.verdict, demand.failed) = (Verdict::Pending, NONE);
+        }
+        for depth in 0..=self.depth() {
+            let threads = self.threads_at(depth);
+            self.frame_mut(depth).live = (threads.start as u32, threads.end as u32);
+        }
+        self.refused = false;
+    }
+
+    /// Goes on after a refusal as though the last token had been right. `depth` is that of the container whose child
+    /// was at fault.
+    #[cold]
+    pub(crate) fn waive(&mut self, depth: usize) {
+        for index in self.demands_at(depth) {
+            let demand = &mut self.demands[index];
+            if demand.failed == self.tick && demand.role == Role::Binding {
+                (demand.verdict, demand.failed) = (Verdict::Pass, NONE);
+            }
+        }
+        self.undo();
+    }
+}

@@ -1,0 +1,45 @@
+//! Checks a whole value that did not come from the model, such as a `default`.
+
+use super::Checker;
+use crate::kind::{Class, Container};
+use crate::name::Name;
+use crate::schema::{NodeId, Scalar, Table};
+use crate::tape::View;
+
+pub(crate) fn accepts(table: &Table, node: NodeId, value: View<'_>) -> bool {
+    let mut checker = Checker::new(false);
+    checker.start(node);
+    checker.replay(table, value).is_some()
+}
+
+impl Checker {
+    /// `None` as soon as the value is refused.
+    fn replay(&mut self, table: &Table, value: View<'_>) -> Option<()> {
+        self.begin(table, value.class());
+        self.go_on()?;
+        if let Class::Array | Class::Object = value.class() {
+            self.enter(table, if value.class() == Class::Array { Container::Array } else { Container::Object });
+            value.items().try_for_each(|item| self.replay(table, item))?;
+            for (key, member) in value.members() {
+                self.key(table, Name::new(key), Name::new(key).hash());
+                self.go_on()?;
+                self.replay(table, member)?;
+            }
+            self.close(table, value);
+            self.go_on()?;
+            self.leave(table, value);
+        } else {
+            if let Some(scalar) = value.as_str().map(Scalar::string).or_else(|| value.num().map(Scalar::Number)) {
+                self.scalar(table, scalar);
+            }
+            self.end_scalar(table, value);
+            self.go_on()?;
+            self.keep(table, value);
+        }
+        Some(())
+    }
+
+    fn go_on(&self) -> Option<()> {
+        (!self.refused).then_some(())
+    }
+}

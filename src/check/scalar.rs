@@ -1,0 +1,81 @@
+//! The demands on a string, number or literal, which need no threads.
+
+use super::Checker;
+use crate::name::Name;
+use crate::schema::{CharCount, Plan, Scalar, Table, Verdict};
+use crate::tape::View;
+
+impl Checker {
+    /// Notes from which length the string that begins needs a look as it grows.
+    #[inline(always)]
+    pub(super) fn watch(&mut self, table: &Table, plan: Plan) {
+        let safe = match plan {
+            Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(),
+            _ => 0,
+        };
+        self.safe_length = self.safe_length.min(safe);
+    }
+
+    /// The string that has begun is accepted so far. What its text fails can be undone apart from that.
+    #[inline(always)]
+    pub(crate) fn enter_string(&mut self) {
+        self.tick += 1;
+    }
+
+    /// Whether an open string of this many bytes may change a verdict.
+    #[inline(always)]
+    pub(crate) fn watches(&self, length: usize) -> bool {
+        length > self.safe_length
+    }
+
+    /// Whether a verdict still depends on the scalar being read.
+    #[inline(always)]
+    pub(crate) fn awaits_scalar(&self) -> bool {
+        self.demands[self.top.demands as usize..].iter().any(|demand| demand.verdict == Verdict::Pending)
+    }
+
+    /// Judges the scalar being read, whole or in part.
+    #[inline(always)]
+    pub(crate) fn scalar(&mut self, table: &Table, scalar: Scalar<'_>) {
+        for index in self.top.demands as usize..self.demands.len() {
+            let demand = &self.demands[index];
+            if demand.verdict == Verdict::Pending {
+                let verdict = table.judge(demand.node, scalar, &mut self.characters);
+                self.decide(index, verdict);
+            }
+        }
+        self.settle(table);
+    }
+
+    /// Judges the string being read by its text so far.
+    #[inline(never)]
+    pub(crate) fn prefix(&mut self, table: &Table, text: Name<'_>) {
+        self.scalar(table, Scalar::Prefix(text));
+    }
+
+    /// The scalar has ended, as `value`. [`keep`](Self::keep) follows.
+    #[inline(always)]
+    pub(crate) fn end_scalar(&mut self, table: &Table, value: View<'_>) {
+        if self.top.tallies && !self.refused {
+            self.check_tallies(table, self.depth(), value);
+            self.settle(table);
+        }
+    }
+
+    /// After a string was refused, judges it again a character at a time, so that chunks make no difference to the
+    /// error. Returns its shortest prefix that is refused; `None` if only the whole string is.
+    #[cold]
+    pub(crate) fn shortest_refused<'a>(&mut self, table: &Table, text: &'a str) -> Option<&'a str> {
+        self.undo();
+        self.characters = CharCount::default();
+        let mut prefixes = text.char_indices().map(|(at, character)| &text[..at + character.len_utf8()]);
+        let refused = prefixes.find(|prefix| {
+            self.prefix(table, Name::new(prefix));
+            self.refused
+        });
+        if refused.is_none() {
+            self.scalar(table, Scalar::string(text));
+        }
+        refused
+    }
+}

@@ -1,0 +1,152 @@
+//! The keywords that need more of a child than its verdict: `uniqueItems`, `contains` and `unevaluated*`.
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::{Checker, Role};
+use crate::kind::Container;
+use crate::name::Name;
+use crate::schema::{Formula, Gate, Keyword, Table, Verdict};
+use crate::tape::View;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Tallies {
+    /// The hash and node of each item so far, for each depth. A table is kept for the next array at its depth.
+    items: Vec<HashTable<(u64, u32)>>,
+    hasher: DefaultHashBuilder,
+    /// The hash of the item that has just ended, if it is new.
+    new_item: Option<u64>,
+    records: Vec<Record>,
+}
+
+/// A finished child that matched a thread's `contains`, or failed its `unevaluated*`.
+#[derive(Debug, Clone, Copy)]
+struct Record {
+    thread: u32,
+    role: Role,
+    position: u32,
+}
+
+impl Checker {
+    /// Fails the threads at `depth` that cannot take `value` as one more child.
+    #[inline(never)]
+    pub(super) fn check_tallies(&mut self, table: &Table, depth: usize, value: View<'_>) {
+        let frame = *self.frame(depth);
+        if frame.container != Some(Container::Array) {
+            return;
+        }
+        let mut repeated = None;
+        for index in frame.live.0 as usize..frame.live.1 as usize {
+            let thread = self.threads[index];
+            let rule = &table.arrays[thread.rule as usize];
+            if rule.unique && thread.is_live() && *repeated.get_or_insert_with(|| self.is_repeated(depth, value)) {
+                self.fail(index, Keyword::UniqueItems);
+            }
+            let matches = |demand: &super::Demand| demand.role == Role::Contains && demand.verdict == Verdict::Pass;
+            let is_full = rule.contains.is_some_and(|contains| contains.max == thread.found as usize);
+            if is_full && self.demands_of(depth, index).iter().any(matches) {
+                self.fail(index, Keyword::MaxContains);
+            }
+        }
+    }
+
+    fn is_repeated(&mut self, depth: usize, value: View<'_>) -> bool {
+        let tallies = self.tallies.get_or_insert_default();
+        if tallies.items.len() <= depth {
+            tallies.items.resize_with(depth + 1, HashTable::new);
+        }
+        let hash = value.hash_with(&tallies.hasher);
+        let is_equal = |&(other, node): &(u64, u32)| other == hash && value.may_equal(value.beside(node as usize));
+        let repeated = tallies.items[depth].find(hash, is_equal).is_some();
+        tallies.new_item = (!repeated).then_some(hash);
+        repeated
+    }
+
+    /// Counts `value` as a child of the innermost container.
+    #[inline(never)]
+    pub(super) fn tally(&mut self, table: &Table, value: View<'_>) {
+        let tallies = self.tallies.get_or_insert_default();
+        if let Some(hash) = tallies.new_item.take() {
+            tallies.items[self.outer.len()].insert_unique(hash, (hash, value.node() as u32), |item| item.0);
+        }
+        for demand in self.demands.drain(self.top.demands as usize..) {
+            let matched = demand.role == Role::Contains && demand.verdict == Verdict::Pass;
+            self.threads[demand.thread as usize].found += u32::from(matched);
+            if (matched && table.annotates) || (demand.role == Role::Unevaluated && demand.verdict == Verdict::Fail) {
+                tallies.records.push(Record { thread: demand.thread, role: demand.role, position: self.top.begun - 1 });
+            }
+        }
+    }
+
+    /// Forgets the children of the innermost container.
+    #[inline(never)]
+    pub(super) fn drop_tallies(&mut self) {
+        let Some(tallies) = &mut self.tallies else { return };
+        // A table that was once large would cost its size at every later array.
+        match tallies.items.get_mut(self.outer.len()) {
+            Some(items) if items.capacity() > 64 => *items = HashTable::new(),
+            Some(items) => items.clear(),
+            None => {}
+        }
+        tallies.records.truncate(tallies.records.partition_point(|record| record.thread < self.top.threads));
+    }
+
+    /// The verdict of a formula on the innermost container, which has ended as `value`.
+    #[inline(never)]
+    pub(super) fn judge_annotated(&self, table: &Table, id: u32, first: usize, value: View<'_>) -> Verdict {
+        let formula = &table.formulas[id as usize];
+        let covered = |terms, verdicts: &[Verdict]| {
+            self.unevaluated_child(table, formula, first, terms, verdicts, value).is_none().into()
+        };
+        formula.evaluate(|at, _| self.threads[first + at].is_live().into(), covered)[formula.result()]
+    }
+
+    /// The position of a child of `value` that fails an `Unevaluated` gate with these inputs.
+    pub(super) fn unevaluated_child(
+        &self,
+        table: &Table,
+        formula: &Formula,
+        first: usize,
+        [rest, own]: [usize; 2],
+        verdicts: &[Verdict],
+        value: View<'_>,
+    ) -> Option<usize> {
+        let passing = formula.passing_under(rest, verdicts);
+        if passing.iter().any(|&term| matches!(formula.gate(term), Some(Gate::Unevaluated(_)))) {
+            return None;
+        }
+        let threads: Vec<_> =
+            passing.iter().filter(|&&term| term < formula.rules.len()).map(|term| first + term).collect();
+        self.first_unevaluated(table, self.depth(), first + own, &threads, value)
+    }
+
+    /// The position of the first finished child of `container`, at `depth`, that has failed the `unevaluated*` of
+    /// `thread` and that none of `others` evaluates.
+    pub(crate) fn first_unevaluated(
+        &self,
+        table: &Table,
+        depth: usize,
+        thread: usize,
+        others: &[usize],
+        container: View<'_>,
+    ) -> Option<usize> {
+        let (records, threads) = (&self.tallies.as_ref()?.records, self.threads_at(depth));
+        let from = |thread: usize| records.partition_point(|record| (record.thread as usize) < thread);
+        let mut keys = container.members().map(|(key, _)| key).enumerate();
+        let children = records[from(threads.start)..from(threads.end)].chunk_by(|a, b| a.position == b.position);
+        let has =
+            |child: &[Record], thread, role| child.iter().any(|it| it.thread as usize == thread && it.role == role);
+        let mut failed = children.filter(|child| has(child, thread, Role::Unevaluated));
+        let unevaluated = failed.find(|child| {
+            let position = child[0].position as usize;
+            let key = keys.find(|(at, _)| *at == position).map(|(_, key)| Name::new(key));
+            !others.iter().any(|&other| match (key, self.threads[other].rule as usize) {
+                (Some(key), rule) => table.objects[rule].each_subschema(table, key, |_| {}),
+                (None, rule) => {
+                    let counts_matches = table.arrays[rule].contains.is_some_and(|contains| contains.annotates);
+                    table.arrays[rule].evaluates(position) || (counts_matches && has(child, other, Role::Contains))
+                }
+            })
+        });
+        unevaluated.map(|child| child[0].position as usize)
+    }
+}

@@ -1,0 +1,146 @@
+//! The rules for arrays and objects.
+
+use hashbrown::HashTable;
+
+use super::table::{NodeId, Table};
+use crate::name::{Name, NameBuf};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Contains {
+    pub(crate) node: NodeId,
+    pub(crate) min: usize,
+    pub(crate) max: usize,
+    /// Whether a match counts as evaluated, as it does from 2020-12 on.
+    pub(crate) annotates: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ArrayRule {
+    pub(crate) node: NodeId,
+    pub(crate) prefix: Box<[NodeId]>,
+    /// For the items after the prefix.
+    pub(crate) rest: Option<NodeId>,
+    pub(crate) min_items: usize,
+    pub(crate) max_items: usize,
+    pub(crate) unique: bool,
+    pub(crate) contains: Option<Contains>,
+    pub(crate) unevaluated: Option<NodeId>,
+    /// Whether it spells out a value under `enum` or `const`, and so evaluates nothing.
+    pub(crate) constant: bool,
+}
+
+impl ArrayRule {
+    pub(super) fn new(node: NodeId) -> Self {
+        Self {
+            node,
+            prefix: Box::default(),
+            rest: None,
+            min_items: 0,
+            max_items: usize::MAX,
+            unique: false,
+            contains: None,
+            unevaluated: None,
+            constant: false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn item(&self, index: usize) -> NodeId {
+        self.prefix.get(index).copied().or(self.rest).unwrap_or(NodeId::ANY)
+    }
+
+    /// Whether `prefixItems` or `items` takes this item away from `unevaluatedItems`.
+    pub(crate) fn evaluates(&self, index: usize) -> bool {
+        !self.constant && (index < self.prefix.len() || self.rest.is_some())
+    }
+}
+
+/// A key that the rule names, under whichever keyword.
+#[derive(Debug, Clone)]
+pub(crate) struct Property {
+    pub(crate) name: NameBuf,
+    /// All that the rule asks of its value.
+    pub(crate) node: NodeId,
+    pub(crate) evaluated: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct ObjectRule {
+    pub(crate) node: NodeId,
+    /// The required ones come first.
+    pub(crate) properties: Vec<Property>,
+    pub(crate) required: usize,
+    index: HashTable<u32>,
+    /// The delegate of each pattern, and its subschema.
+    pub(crate) patterns: Box<[(u32, NodeId)]>,
+    pub(crate) additional: Option<NodeId>,
+    pub(crate) names: Option<NodeId>,
+    pub(crate) min_properties: usize,
+    pub(crate) max_properties: usize,
+    /// Pairs of properties, of which the first needs the second.
+    pub(crate) dependencies: Vec<(usize, usize)>,
+    pub(crate) unevaluated: Option<NodeId>,
+    /// Whether it has `maxProperties`, `propertyNames` or `unevaluatedProperties`, which look at every key.
+    pub(crate) checks_keys: bool,
+    /// Whether it spells out a value under `enum` or `const`, and so evaluates nothing.
+    pub(crate) constant: bool,
+}
+
+impl ObjectRule {
+    pub(super) fn new(node: NodeId, capacity: usize) -> Self {
+        Self {
+            node,
+            properties: Vec::with_capacity(capacity),
+            required: 0,
+            index: HashTable::with_capacity(capacity),
+            patterns: Box::default(),
+            additional: None,
+            names: None,
+            min_properties: 0,
+            max_properties: usize::MAX,
+            dependencies: Vec::new(),
+            checks_keys: false,
+            unevaluated: None,
+            constant: false,
+        }
+    }
+
+    /// The index of the property with this name, which is added if it is new.
+    pub(super) fn intern(&mut self, name: &str) -> usize {
+        let hash = Name::new(name).hash();
+        self.find(Name::new(name), hash).unwrap_or_else(|| {
+            let index = self.properties.len();
+            self.properties.push(Property { name: NameBuf::new(name), node: NodeId::ANY, evaluated: false });
+            let rehash = |&index: &u32| self.properties[index as usize].name.as_name().hash();
+            self.index.insert_unique(hash, index as u32, rehash);
+            index
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(&self, name: Name<'_>, hash: u64) -> Option<usize> {
+        self.index.find(hash, |&index| self.properties[index as usize].name.is(name)).map(|&index| index as usize)
+    }
+
+    /// Visits the subschemas for a key that is not under `properties`, and returns whether there were any.
+    pub(crate) fn each_other_subschema(&self, table: &Table, key: &str, mut visit: impl FnMut(NodeId)) -> bool {
+        let matched = self.matching_patterns(table, key).map(&mut visit).count() > 0;
+        matched || self.additional.map(visit).is_some()
+    }
+
+    pub(crate) fn matching_patterns(&self, table: &Table, key: &str) -> impl Iterator<Item = NodeId> {
+        self.patterns.iter().filter(move |(pattern, _)| table.matches(*pattern, key)).map(|(_, node)| *node)
+    }
+
+    /// Visits the subschemas for any key, and returns whether they take it away from `unevaluatedProperties`.
+    pub(crate) fn each_subschema(&self, table: &Table, key: Name<'_>, mut visit: impl FnMut(NodeId)) -> bool {
+        let evaluated = match self.find(key, key.hash()).map(|index| &self.properties[index]) {
+            Some(property) => {
+                visit(property.node);
+                property.evaluated
+            }
+            None => self.each_other_subschema(table, key.text(), visit),
+        };
+        evaluated && !self.constant
+    }
+}

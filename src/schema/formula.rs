@@ -1,0 +1,172 @@
+//! How the verdicts of rules combine, in a logic with a third value for what is not known yet.
+
+use smallvec::SmallVec;
+
+use super::table::{NodeId, Plan, RuleId, Table};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Verdict {
+    // In this order `and` is the lesser of two, and `or` the greater.
+    Fail,
+    Pending,
+    Pass,
+}
+
+impl From<bool> for Verdict {
+    #[inline(always)]
+    fn from(holds: bool) -> Self {
+        if holds { Self::Pass } else { Self::Fail }
+    }
+}
+
+impl std::ops::Not for Verdict {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Fail => Self::Pass,
+            Self::Pending => Self::Pending,
+            Self::Pass => Self::Fail,
+        }
+    }
+}
+
+/// The verdict of each term of a formula.
+pub(crate) type Verdicts = SmallVec<[Verdict; 64]>;
+
+/// An operator over terms.
+#[derive(Debug, Clone)]
+pub(crate) enum Gate<T = usize> {
+    Constant(bool),
+    All(Box<[T]>),
+    Any(Box<[T]>),
+    One(Box<[T]>),
+    Not(T),
+    /// The condition, `then` and `else`.
+    If([T; 3]),
+    /// The rest of a subschema, and its rule that has `unevaluatedProperties` or `unevaluatedItems`.
+    Unevaluated([T; 2]),
+}
+
+impl<T> Gate<T> {
+    pub(crate) fn inputs(&self) -> &[T] {
+        match self {
+            Self::Constant(_) => &[],
+            Self::All(terms) | Self::Any(terms) | Self::One(terms) => terms,
+            Self::Not(term) => std::slice::from_ref(term),
+            Self::If(terms) => terms,
+            Self::Unevaluated(terms) => terms,
+        }
+    }
+
+    pub(super) fn map<U>(&self, mut map: impl FnMut(&T) -> U) -> Gate<U> {
+        match self {
+            Self::Constant(holds) => Gate::Constant(*holds),
+            Self::All(terms) => Gate::All(terms.iter().map(map).collect()),
+            Self::Any(terms) => Gate::Any(terms.iter().map(map).collect()),
+            Self::One(terms) => Gate::One(terms.iter().map(map).collect()),
+            Self::Not(term) => Gate::Not(map(term)),
+            Self::If(terms) => Gate::If(terms.each_ref().map(map)),
+            Self::Unevaluated(terms) => Gate::Unevaluated(terms.each_ref().map(map)),
+        }
+    }
+}
+
+/// Its terms are the rules and then the gates. A gate reads only earlier terms, and the last is the result.
+/// A subschema that is reached twice is one term, so nothing grows exponentially.
+#[derive(Debug, Clone)]
+pub(crate) struct Formula {
+    pub(crate) rules: Box<[RuleId]>,
+    pub(crate) gates: Box<[Gate]>,
+    /// The subschema that each gate comes from.
+    pub(crate) nodes: Box<[NodeId]>,
+}
+
+impl Formula {
+    pub(crate) fn result(&self) -> usize {
+        self.rules.len() + self.gates.len() - 1
+    }
+
+    /// `None` for a term that is a rule.
+    #[inline]
+    pub(crate) fn gate(&self, term: usize) -> Option<&Gate> {
+        self.gates.get(term.checked_sub(self.rules.len())?)
+    }
+
+    /// The verdict of every term. `rule` judges a rule by its term; `covered` judges an `Unevaluated` gate whose first
+    /// input has passed.
+    #[inline]
+    pub(crate) fn evaluate(
+        &self,
+        mut rule: impl FnMut(usize, RuleId) -> Verdict,
+        mut covered: impl FnMut([usize; 2], &[Verdict]) -> Verdict,
+    ) -> Verdicts {
+        let mut all = Verdicts::from_elem(Verdict::Pending, self.rules.len() + self.gates.len());
+        let verdicts = all.as_mut_slice();
+        for (term, &id) in self.rules.iter().enumerate() {
+            verdicts[term] = rule(term, id);
+        }
+        for (term, gate) in (self.rules.len()..).zip(&self.gates) {
+            verdicts[term] = match *gate {
+                Gate::Constant(holds) => holds.into(),
+                Gate::All(ref terms) => terms.iter().fold(Verdict::Pass, |all, &term| all.min(verdicts[term])),
+                Gate::Any(ref terms) => terms.iter().fold(Verdict::Fail, |any, &term| any.max(verdicts[term])),
+                Gate::One(ref terms) => {
+                    let count = |verdict| terms.iter().filter(|&&term| verdicts[term] == verdict).count();
+                    match (count(Verdict::Pass), count(Verdict::Pending)) {
+                        (0, 0) | (2.., _) => Verdict::Fail,
+                        (1, 0) => Verdict::Pass,
+                        _ => Verdict::Pending,
+                    }
+                }
+                Gate::Not(input) => !verdicts[input],
+                Gate::If([condition, then, otherwise]) => match verdicts[condition] {
+                    Verdict::Pass => verdicts[then],
+                    Verdict::Fail => verdicts[otherwise],
+                    Verdict::Pending if verdicts[then] == verdicts[otherwise] => verdicts[then],
+                    Verdict::Pending => Verdict::Pending,
+                },
+                Gate::Unevaluated(terms) if verdicts[terms[0]] == Verdict::Pass => covered(terms, verdicts),
+                Gate::Unevaluated([rest, _]) => verdicts[rest],
+            };
+        }
+        all
+    }
+
+    /// The terms under a passing one whose annotations count, itself included.
+    pub(crate) fn passing_under(&self, top: usize, verdicts: &[Verdict]) -> Vec<usize> {
+        let mut counts = vec![false; top + 1];
+        counts[top] = true;
+        for term in (0..=top).rev() {
+            let inputs = match self.gate(term) {
+                _ if !counts[term] => continue,
+                None | Some(Gate::Not(_)) => continue,
+                Some(&Gate::If([condition, then, _])) if verdicts[condition] == Verdict::Pass => &[condition, then][..],
+                Some(&Gate::If([_, _, otherwise])) => &[otherwise][..],
+                Some(gate) => gate.inputs(),
+            };
+            inputs.iter().for_each(|&input| counts[input] |= verdicts[input] == Verdict::Pass);
+        }
+        (0..=top).filter(|&term| counts[term]).collect()
+    }
+}
+
+impl Table {
+    /// The verdict of a plan, given that of each rule by its position in [`rules`](Self::rules).
+    #[inline(always)]
+    pub(crate) fn evaluate(&self, plan: Plan, mut rule: impl FnMut(usize, RuleId) -> Verdict) -> Verdict {
+        match plan {
+            Plan::Rule(id) => rule(0, id),
+            Plan::Always => Verdict::Pass,
+            Plan::Never => Verdict::Fail,
+            Plan::Formula(formula) => self.formulas[formula as usize].verdict(rule),
+        }
+    }
+}
+
+impl Formula {
+    #[inline(never)]
+    fn verdict(&self, rule: impl FnMut(usize, RuleId) -> Verdict) -> Verdict {
+        self.evaluate(rule, |_, _| Verdict::Pending)[self.result()]
+    }
+}

@@ -1,0 +1,137 @@
+//! A JSON Schema as a flat, immutable table.
+//!
+//! Each subschema is a node with one [`Plan`] for each class of value. A plan is a constant, a single rule (the
+//! keywords of one subschema for that class), or a [`Formula`] over rules.
+
+mod automaton;
+mod compile;
+mod constant;
+mod containers;
+mod delegate;
+mod formats;
+mod formula;
+mod keywords;
+mod plan;
+mod reader;
+mod scalars;
+mod size;
+mod table;
+
+pub(crate) use automaton::{Automaton, Walk};
+pub(crate) use containers::{Contains, ObjectRule};
+pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
+pub(crate) use scalars::{Bound, CharCount, NumberRule, Scalar, Whole};
+pub(crate) use size::UNSATISFIABLE;
+pub(crate) use table::{Keyword, NodeId, Plan, RuleId, Table, Witness};
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use serde_json::Value;
+
+use crate::error::Error;
+use crate::limits::Limits;
+
+/// A compiled JSON Schema. Clones share it, on any thread.
+///
+/// Drafts 4, 6, 7, 2019-09 and 2020-12 are read, by `$schema`. Without one the draft is 2020-12, and what OpenAPI and
+/// Gemini add is understood too: `nullable`, a boolean `exclusiveMinimum`, upper-case type names.
+///
+/// ```
+/// use json_sofar::{Parser, Schema};
+///
+/// let schema = Schema::new(&serde_json::json!({"type": "array", "items": {"type": "integer"}}))?;
+/// let error = Parser::new(&schema).push(r#"[1, 2, ""#).unwrap_err();
+/// assert_eq!((error.pointer(), error.schema_location()), ("/2", Some("#/items/type")));
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Schema(Arc<Table>);
+
+impl Schema {
+    /// Compiles a schema with the default [`options`](Self::options).
+    ///
+    /// # Errors
+    ///
+    /// See [`SchemaOptions::build`].
+    pub fn new(schema: &Value) -> Result<Self, Error> {
+        Self::options().build(schema)
+    }
+
+    /// The schema that any JSON satisfies.
+    pub fn any() -> Self {
+        static ANY: LazyLock<Schema> = LazyLock::new(|| Schema(Arc::new(Table::any())));
+        ANY.clone()
+    }
+
+    /// Starts from the defaults: formats are asserted, and `$ref` resolves only inside the schema.
+    pub fn options() -> SchemaOptions {
+        SchemaOptions::default()
+    }
+
+    #[inline(always)]
+    pub(crate) fn table(&self) -> &Table {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Schema").field("subschemas", &self.0.nodes.len()).finish_non_exhaustive()
+    }
+}
+
+/// How to compile a [`Schema`].
+///
+/// ```
+/// use json_sofar::Schema;
+/// use serde_json::json;
+///
+/// let schema = Schema::options()
+///     .resource("https://example.com/score", json!({"type": "number", "maximum": 5}))
+///     .build(&json!({"items": {"$ref": "https://example.com/score"}}))?;
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct SchemaOptions {
+    formats: bool,
+    resources: Vec<(String, Value)>,
+    limits: Limits,
+}
+
+impl Default for SchemaOptions {
+    fn default() -> Self {
+        Self { formats: true, resources: Vec::new(), limits: Limits::default() }
+    }
+}
+
+impl SchemaOptions {
+    /// Whether `format` is asserted. Unknown formats are ignored either way.
+    pub fn formats(mut self, asserted: bool) -> Self {
+        self.formats = asserted;
+        self
+    }
+
+    /// Hands in a document that `$ref` may name. Nothing is ever fetched.
+    pub fn resource(mut self, uri: &str, resource: Value) -> Self {
+        self.resources.push((uri.to_owned(), resource));
+        self
+    }
+
+    /// Sets [`Limits::steps`] for compiling, and for working out the smallest value of each subschema.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Compiles a schema. One that nothing satisfies compiles too, and refuses everything.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Schema`](crate::ErrorKind::Schema) for a malformed keyword or a `$ref` to something that was not
+    /// handed in, and [`ErrorKind::Limit`](crate::ErrorKind::Limit) for a schema that is too large.
+    pub fn build(&self, schema: &Value) -> Result<Schema, Error> {
+        compile::compile(schema, self).map(|table| Schema(Arc::new(table)))
+    }
+}

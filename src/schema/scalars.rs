@@ -1,0 +1,223 @@
+//! The rules for numbers and strings, and the verdict of a subschema on a scalar.
+
+use smallvec::SmallVec;
+
+use super::delegate::Instance;
+use super::formula::Verdict;
+use super::table::{Keyword, NodeId, Table};
+use crate::kind::{Class, Literal};
+use crate::name::{Name, NameBuf};
+use crate::num::Num;
+
+/// Whether a number must be whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Whole {
+    #[default]
+    No,
+    ByValue,
+    /// Draft 4, to which `1.0` is no integer.
+    BySpelling,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Bound {
+    pub(crate) value: Num,
+    pub(crate) exclusive: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct NumberRule {
+    pub(crate) node: NodeId,
+    pub(crate) whole: Whole,
+    pub(crate) minimum: Option<Bound>,
+    pub(crate) maximum: Option<Bound>,
+    /// The divisor, and the delegate that tests it.
+    pub(crate) multiple_of: Option<(Num, u32)>,
+    /// Sorted.
+    pub(crate) choices: Option<Box<[Num]>>,
+}
+
+impl NumberRule {
+    #[inline(always)]
+    pub(crate) fn check(&self, table: &Table, number: Num) -> Result<(), Keyword> {
+        let whole = match number {
+            Num::Integer(_) => true,
+            Num::Float(_) => self.whole == Whole::No || (self.whole == Whole::ByValue && number.is_whole()),
+        };
+        let beyond = |bound: &Option<Bound>, side| {
+            bound.as_ref().is_some_and(|bound| {
+                let order = number.cmp(&bound.value);
+                order == side || (order.is_eq() && bound.exclusive)
+            })
+        };
+        match self.multiple_of {
+            _ if !whole => Err(Keyword::Type),
+            _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number).is_err()) => {
+                Err(Keyword::Enum)
+            }
+            _ if beyond(&self.minimum, std::cmp::Ordering::Less) => Err(Keyword::Minimum),
+            _ if beyond(&self.maximum, std::cmp::Ordering::Greater) => Err(Keyword::Maximum),
+            Some((_, delegate)) => table.delegate(delegate, Instance::Number(number)),
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct StringRule {
+    pub(crate) node: NodeId,
+    pub(crate) min_length: usize,
+    pub(crate) max_length: usize,
+    /// Sorted.
+    pub(crate) choices: Option<Box<[NameBuf]>>,
+    /// Its pattern, format and content checks.
+    pub(crate) delegates: SmallVec<[u32; 2]>,
+}
+
+/// Up to this many choices are compared one by one, without a branch to mispredict.
+const FEW_CHOICES: usize = 8;
+
+impl StringRule {
+    /// The choices that begin with `prefix`; `None` without an `enum`.
+    pub(crate) fn fits(&self, prefix: &str) -> Option<&[NameBuf]> {
+        let choices = self.choices.as_deref()?;
+        let later = &choices[choices.partition_point(|choice| choice.text() < prefix)..];
+        Some(&later[..later.partition_point(|choice| choice.text().starts_with(prefix))])
+    }
+
+    /// Fails only if every string that begins with `text` does.
+    #[inline(always)]
+    pub(crate) fn check_prefix(&self, text: Name<'_>, count: &mut CharCount) -> Result<(), Keyword> {
+        self.check_choices(text, |choice| choice.starts_with(text))?;
+        self.check_max_length(text.text(), count)
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(&self, table: &Table, name: Name<'_>, count: &mut CharCount) -> Result<(), Keyword> {
+        let text = name.text();
+        self.check_choices(name, |choice| choice.is(name))?;
+        self.check_max_length(text, count)?;
+        if !self.is_long_enough(text, count) {
+            return Err(Keyword::MinLength);
+        }
+        self.delegates.iter().try_for_each(|&delegate| table.delegate(delegate, Instance::String(text)))
+    }
+
+    /// Only the first choice that is not less than `text` can be it, or begin with it.
+    #[inline(always)]
+    fn check_choices(&self, text: Name<'_>, fits: impl Fn(&NameBuf) -> bool) -> Result<(), Keyword> {
+        let fits = match self.choices.as_deref() {
+            None => true,
+            Some(few) if few.len() <= FEW_CHOICES => few.iter().fold(false, |any, choice| any | fits(choice)),
+            Some(many) => many.get(many.partition_point(|choice| choice.text() < text.text())).is_some_and(fits),
+        };
+        if fits { Ok(()) } else { Err(Keyword::Enum) }
+    }
+
+    #[inline(always)]
+    fn check_max_length(&self, text: &str, count: &mut CharCount) -> Result<(), Keyword> {
+        if text.len() > self.max_length && count.of(text) > self.max_length { Err(Keyword::MaxLength) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn is_long_enough(&self, text: &str, count: &mut CharCount) -> bool {
+        text.len().div_ceil(4) >= self.min_length || count.of(text) >= self.min_length
+    }
+
+    /// Whether every string that begins with `text` passes.
+    fn is_met(&self, text: &str, count: &mut CharCount) -> bool {
+        self.choices.is_none()
+            && self.max_length == usize::MAX
+            && self.delegates.is_empty()
+            && self.is_long_enough(text, count)
+    }
+
+    /// The length in bytes up to which no prefix can fail.
+    #[inline(always)]
+    pub(crate) fn safe_length(&self) -> usize {
+        if self.choices.is_some() { 0 } else { self.max_length }
+    }
+}
+
+/// The characters of a growing string, each counted once.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct CharCount {
+    bytes: usize,
+    characters: usize,
+}
+
+impl CharCount {
+    /// `text` begins with the text that was counted last.
+    #[inline]
+    pub(crate) fn of(&mut self, text: &str) -> usize {
+        self.characters += text[self.bytes..].chars().count();
+        self.bytes = text.len();
+        self.characters
+    }
+}
+
+/// A value that is no container, or as much of one as has come.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Scalar<'a> {
+    Literal(Literal),
+    Number(Num),
+    String(Name<'a>),
+    Prefix(Name<'a>),
+}
+
+impl<'a> Scalar<'a> {
+    pub(crate) fn string(text: &'a str) -> Self {
+        Self::String(Name::new(text))
+    }
+
+    /// `None` for a container.
+    pub(crate) fn of(value: &'a serde_json::Value) -> Option<Self> {
+        match Class::of(value) {
+            Class::Null => Some(Self::Literal(Literal::Null)),
+            Class::False => Some(Self::Literal(Literal::False)),
+            Class::True => Some(Self::Literal(Literal::True)),
+            Class::Number => value.as_number().and_then(Num::of).map(Self::Number),
+            Class::String => value.as_str().map(Self::string),
+            Class::Array | Class::Object => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn class(self) -> Class {
+        match self {
+            Self::Literal(literal) => literal.into(),
+            Self::Number(_) => Class::Number,
+            Self::String(_) | Self::Prefix(_) => Class::String,
+        }
+    }
+}
+
+impl Table {
+    /// The verdict of one rule of the scalar's class, or the keyword that it fails.
+    #[inline(always)]
+    pub(crate) fn check_rule(&self, rule: u32, scalar: Scalar<'_>, count: &mut CharCount) -> Result<Verdict, Keyword> {
+        match scalar {
+            Scalar::Literal(_) => Ok(Verdict::Pass),
+            Scalar::Number(number) => self.numbers[rule as usize].check(self, number).map(|()| Verdict::Pass),
+            Scalar::String(text) => self.strings[rule as usize].check(self, text, count).map(|()| Verdict::Pass),
+            Scalar::Prefix(text) => {
+                let rule = &self.strings[rule as usize];
+                rule.check_prefix(text, count)?;
+                Ok(if rule.is_met(text.text(), count) { Verdict::Pass } else { Verdict::Pending })
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn judge(&self, node: NodeId, scalar: Scalar<'_>, count: &mut CharCount) -> Verdict {
+        self.evaluate(
+            self.plan(node, scalar.class()),
+            #[inline(always)]
+            |_, rule| self.check_rule(rule, scalar, count).unwrap_or(Verdict::Fail),
+        )
+    }
+
+    pub(crate) fn accepts(&self, node: NodeId, scalar: Scalar<'_>) -> bool {
+        self.judge(node, scalar, &mut CharCount::default()) == Verdict::Pass
+    }
+}
