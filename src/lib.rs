@@ -1,7 +1,22 @@
 //! Reads the JSON that a language model is writing, while it is being written.
 
+mod check;
+mod complete;
 mod error;
+mod kind;
+mod lex;
 mod limits;
+mod locate;
+mod name;
+mod num;
+mod parser;
+mod schema;
+mod tape;
 
+pub use complete::{Completion, Mark, MarkKind};
 pub use error::{Error, ErrorKind};
+pub use kind::Kind;
 pub use limits::Limits;
+pub use parser::{Decision, Event, Note, NoteKind, OwnedEvent, Parser, ParserOptions, Pick, Rule};
+pub use schema::{Schema, SchemaOptions};
+pub use tape::{Items, Members, Path, Segment, View};

@@ -1,0 +1,116 @@
+//! From the open stack to a valid value, as a short patch over the tape.
+//!
+//! The search goes down the open path. At each container it picks which rules shall hold and which shall fail
+//! (`select`), adds what they still need (`object`, `array`), and hands the open child its goals. A patch is valid by
+//! construction; only scalars are proposed and then tested (`string`, `number`).
+
+mod array;
+mod choices;
+mod completion;
+mod implied;
+mod mark;
+mod number;
+mod object;
+mod patch;
+mod path;
+mod select;
+mod string;
+mod supply;
+
+pub use completion::Completion;
+pub use mark::{Mark, MarkKind};
+pub(crate) use path::{Cutoff, Offender};
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use serde_json::Value;
+use smallvec::SmallVec;
+
+use crate::kind::Class;
+use crate::schema::{NodeId, Table};
+
+/// Something that a value must be or do.
+#[derive(Debug, Clone, PartialEq)]
+enum Goal {
+    Holds(NodeId),
+    Fails(NodeId),
+    Differs(Rc<Value>),
+    Is(Class),
+    /// A string that passes this delegate.
+    Matches(u32),
+}
+
+type Goals = SmallVec<[Goal; 2]>;
+
+/// A member or item that we supply.
+#[derive(Debug, Clone)]
+struct Addition<'a> {
+    /// That of its container.
+    depth: usize,
+    name: Option<Cow<'a, str>>,
+    value: Cow<'a, Value>,
+    kind: MarkKind,
+    /// Whether it takes the place of one that had begun.
+    replaces: bool,
+}
+
+/// Going back on a choice costs about as much as supplying this many values.
+const BACKTRACK: usize = 20;
+
+/// The state of one search.
+struct Solver<'a> {
+    table: &'a Table,
+    steps: usize,
+    /// Those of the open containers from the root down, then those of the values being made up.
+    additions: Vec<Addition<'a>>,
+    /// The goals of the values being made up, the outermost first.
+    making: Vec<Goals>,
+    /// Goals that no value was found for.
+    hopeless: Vec<Goals>,
+}
+
+impl<'a> Solver<'a> {
+    fn new(table: &'a Table, steps: usize) -> Self {
+        Self { table, steps, additions: Vec::new(), making: Vec::new(), hopeless: Vec::new() }
+    }
+
+    /// `None` once the budget is spent.
+    #[inline]
+    fn spend(&mut self, steps: usize) -> Option<()> {
+        self.steps = self.steps.saturating_sub(steps);
+        (self.steps > 0).then_some(())
+    }
+}
+
+/// Adds a goal, unless it asks nothing new.
+#[inline]
+fn add_goal(table: &Table, goals: &mut Goals, goal: Goal) {
+    let is_trivial = match goal {
+        Goal::Holds(node) => table.node(node).accepts_all && table.default_of(node).is_none(),
+        Goal::Fails(node) => table.node(node).refuses_all,
+        _ => false,
+    };
+    if !is_trivial && (matches!(goal, Goal::Differs(_)) || !goals.contains(&goal)) {
+        goals.push(goal);
+    }
+}
+
+/// Whether a value of this class may meet the goals.
+fn admits(table: &Table, goals: &[Goal], class: Class) -> bool {
+    goals.iter().all(|goal| match *goal {
+        Goal::Holds(node) => table.admits(node, class),
+        Goal::Fails(node) => table.plan(node, class) != crate::schema::Plan::Always,
+        Goal::Differs(ref value) => class > Class::True || Class::of(value) != class,
+        Goal::Is(wanted) => class == wanted,
+        Goal::Matches(_) => class == Class::String,
+    })
+}
+
+/// The values that a value of this class must differ from.
+fn shunned(goals: &[Goal], class: Class) -> impl Iterator<Item = &Value> {
+    goals.iter().filter_map(move |goal| match goal {
+        Goal::Differs(value) if Class::of(value) == class => Some(&**value),
+        _ => None,
+    })
+}

@@ -1,0 +1,253 @@
+//! Picks a way through unions, negations and conditionals: the rules that shall hold, and those that shall fail.
+
+use smallvec::SmallVec;
+
+use super::choices::Choices;
+use super::{Goal, Solver};
+use crate::check::Checker;
+use crate::kind::Class;
+use crate::schema::{CharCount, Formula, Gate, Plan, RuleId, Scalar, Table, UNSATISFIABLE, Verdict, Verdicts};
+
+/// What has arrived of the value.
+#[derive(Clone, Copy)]
+pub(super) enum Known<'c> {
+    Nothing,
+    Prefix(Scalar<'c>),
+    /// It is the open container at this depth. The flag tells whether a child of it is open.
+    Open(&'c Checker, usize, bool),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Pick {
+    pub(super) rule: usize,
+    /// Its thread, on an open container.
+    pub(super) thread: Option<usize>,
+    /// A bit for each of the selection's scopes in which its annotations count.
+    pub(super) scopes: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Selection {
+    pub(super) holding: SmallVec<[Pick; 2]>,
+    pub(super) failing: SmallVec<[Pick; 2]>,
+    /// The rules whose `unevaluated*` applies, each with only the bit of its scope.
+    pub(super) scopes: Vec<Pick>,
+    /// The scopes within which a nested `unevaluated*` evaluates every child.
+    covered: u32,
+}
+
+impl Selection {
+    /// The rules whose `unevaluated*` applies, each with those that can evaluate a child for it.
+    pub(super) fn open_scopes(&self) -> impl Iterator<Item = (Pick, impl Iterator<Item = Pick> + Clone)> {
+        let open = self.scopes.iter().filter(|own| own.scopes & self.covered == 0);
+        open.map(|own| (*own, self.holding.iter().copied().filter(|pick| pick.scopes & own.scopes != 0)))
+    }
+
+    #[inline]
+    fn add(&mut self, pick: Pick, holds: bool) -> Option<()> {
+        let (same, opposite) =
+            if holds { (&mut self.holding, &self.failing) } else { (&mut self.failing, &self.holding) };
+        match same.iter_mut().find(|other| other.rule == pick.rule) {
+            Some(other) => other.scopes |= pick.scopes,
+            None => same.push(pick),
+        }
+        opposite.iter().all(|other| other.rule != pick.rule).then_some(())
+    }
+}
+
+impl Known<'_> {
+    /// The verdict of a rule by all that has arrived.
+    #[inline]
+    fn verdict(self, table: &Table, rule: RuleId, thread: Option<usize>, holds: bool) -> Verdict {
+        match (self, thread) {
+            (Self::Prefix(prefix), _) => {
+                table.check_rule(rule, prefix, &mut CharCount::default()).unwrap_or(Verdict::Fail)
+            }
+            (Self::Open(checker, ..), Some(thread)) if !checker.thread(thread).is_live() => Verdict::Fail,
+            (Self::Open(checker, depth, _), Some(thread)) if !holds && checker.is_met(table, depth, thread) => {
+                Verdict::Pass
+            }
+            _ => Verdict::Pending,
+        }
+    }
+
+    /// Whether a rule that has failed stays so even if the open child is dropped.
+    #[inline]
+    fn is_settled(self, thread: Option<usize>) -> bool {
+        match (self, thread) {
+            (Self::Open(checker, depth, true), Some(thread)) => checker.failed_before_child(depth, thread),
+            _ => true,
+        }
+    }
+}
+
+impl Solver<'_> {
+    #[inline]
+    pub(super) fn select(
+        &mut self,
+        goals: &[Goal],
+        class: Class,
+        known: Known<'_>,
+        choices: &mut Choices,
+    ) -> Option<Selection> {
+        let mut selection = Selection::default();
+        for goal in goals {
+            let (node, holds) = match *goal {
+                Goal::Holds(node) => (node, true),
+                Goal::Fails(node) => (node, false),
+                _ => continue,
+            };
+            let first_thread =
+                || if let Known::Open(checker, depth, _) = known { checker.first_thread(depth, node) } else { None };
+            match self.table.plan(node, class) {
+                plan @ (Plan::Always | Plan::Never) => (holds == (plan == Plan::Always)).then_some(())?,
+                Plan::Rule(rule) => {
+                    let thread = first_thread();
+                    match (known.verdict(self.table, rule, thread, holds), holds) {
+                        (Verdict::Fail, true) | (Verdict::Pass, false) => return None,
+                        (Verdict::Fail, false) if known.is_settled(thread) => {}
+                        _ => selection.add(Pick { rule: rule as usize, thread, scopes: 0 }, holds)?,
+                    }
+                }
+                Plan::Formula(id) => {
+                    let mut descent = Descent::new(self.table, id, known, first_thread());
+                    self.spend(descent.formula.result() / 4)?;
+                    descent.run(holds, &mut selection, choices, self)?;
+                }
+            }
+        }
+        Some(selection)
+    }
+}
+
+/// The way down one formula.
+struct Descent<'t> {
+    formula: &'t Formula,
+    sizes: &'t [u32],
+    first_thread: Option<usize>,
+    /// By all that has arrived: this rules options out.
+    now: Verdicts,
+    /// By what stays even if the open child is dropped: this needs no more work.
+    settled: Verdicts,
+    assigned: Verdicts,
+    /// Terms, whether each shall hold, and the scopes that they are in.
+    work: SmallVec<[(usize, bool, u32); 8]>,
+}
+
+impl<'t> Descent<'t> {
+    fn new(table: &'t Table, id: u32, known: Known<'_>, first_thread: Option<usize>) -> Self {
+        let formula = &table.formulas[id as usize];
+        let thread = |at| first_thread.map(|first| first + at);
+        let now = formula.evaluate(|at, rule| known.verdict(table, rule, thread(at), false), |_, _| Verdict::Pending);
+        let settle = |at: usize| {
+            if now[at] == Verdict::Fail && known.is_settled(thread(at)) { Verdict::Fail } else { Verdict::Pending }
+        };
+        let is_same = (0..formula.rules.len()).all(|at| settle(at) == now[at]);
+        let settled = if is_same {
+            Verdicts::from_slice(&now)
+        } else {
+            formula.evaluate(|at, _| settle(at), |_, _| Verdict::Pending)
+        };
+        let assigned = Verdicts::from_elem(Verdict::Pending, now.len());
+        Self { formula, sizes: table.term_sizes(id), first_thread, now, settled, assigned, work: SmallVec::new() }
+    }
+
+    fn may_be(&self, term: usize, holds: bool) -> bool {
+        let opposite = Verdict::from(!holds);
+        self.now[term] != opposite && self.assigned[term] != opposite && (!holds || self.sizes[term] != UNSATISFIABLE)
+    }
+
+    /// The inputs that may get this verdict, the smallest first.
+    fn options(&self, inputs: &[usize], holds: bool) -> SmallVec<[usize; 8]> {
+        let mut options: SmallVec<[usize; 8]> =
+            inputs.iter().copied().filter(|&term| self.may_be(term, holds)).collect();
+        options.sort_by_key(|&term| (self.settled[term] != holds.into(), if holds { self.sizes[term] } else { 0 }));
+        options
+    }
+
+    fn run(
+        &mut self,
+        holds: bool,
+        selection: &mut Selection,
+        choices: &mut Choices,
+        solver: &mut Solver<'_>,
+    ) -> Option<()> {
+        self.work.push((self.formula.result(), holds, 0));
+        while let Some((term, holds, scopes)) = self.work.pop() {
+            if scopes == 0 && (self.settled[term] == holds.into() || self.assigned[term] == holds.into()) {
+                continue;
+            }
+            self.may_be(term, holds).then_some(())?;
+            solver.spend(1)?;
+            self.assigned[term] = holds.into();
+            match self.formula.gate(term) {
+                None => selection.add(self.pick(term, scopes), holds)?,
+                Some(gate) => self.open(gate, holds, scopes, selection, choices)?,
+            }
+        }
+        Some(())
+    }
+
+    fn pick(&self, term: usize, scopes: u32) -> Pick {
+        Pick { rule: self.formula.rules[term] as usize, thread: self.first_thread.map(|first| first + term), scopes }
+    }
+
+    /// A subschema that fails evaluates nothing, so it is in no scope.
+    fn want(&mut self, term: usize, holds: bool, scopes: u32) {
+        if holds || self.settled[term] != Verdict::Fail {
+            self.work.push((term, holds, if holds { scopes } else { 0 }));
+        }
+    }
+
+    fn open(
+        &mut self,
+        gate: &Gate,
+        holds: bool,
+        scopes: u32,
+        selection: &mut Selection,
+        choices: &mut Choices,
+    ) -> Option<()> {
+        match (gate, holds) {
+            (Gate::Constant(_), _) => {}
+            (Gate::All(inputs), true) | (Gate::Any(inputs), false) => {
+                inputs.iter().rev().for_each(|&input| self.want(input, holds, scopes));
+            }
+            (Gate::All(inputs), false) | (Gate::Any(inputs), true) => {
+                let options = self.options(inputs, holds);
+                let chosen = choices.index(options.len())?;
+                // Under `unevaluated*` it can take several branches to evaluate every child.
+                let further = options[chosen + 1..].iter().filter(|_| scopes != 0 && choices.flag());
+                further.chain([&options[chosen]]).for_each(|&input| self.want(input, holds, scopes));
+            }
+            (Gate::One(inputs), true) => {
+                let chosen = choices.among(&self.options(inputs, true))?;
+                let position = inputs.iter().position(|&input| input == chosen);
+                inputs.iter().enumerate().for_each(|(at, &input)| self.want(input, Some(at) == position, scopes));
+            }
+            (Gate::One(inputs), false) if choices.flag() => {
+                let options = self.options(inputs, true);
+                let first = choices.index(options.len().saturating_sub(1))?;
+                self.want(options[first], true, 0);
+                self.want(choices.among(&options[first + 1..])?, true, 0);
+            }
+            (Gate::One(inputs), false) => inputs.iter().for_each(|&input| self.want(input, false, 0)),
+            (&Gate::Not(input), _) => self.want(input, !holds, 0),
+            (&Gate::If([condition, then, otherwise]), _) => {
+                let ways = [(false, otherwise), (true, then)].into_iter();
+                let ways: SmallVec<[_; 2]> =
+                    ways.filter(|&(met, branch)| self.may_be(condition, met) && self.may_be(branch, holds)).collect();
+                let (met, branch) = choices.among(&ways)?;
+                self.want(branch, holds, scopes);
+                self.want(condition, met, scopes);
+            }
+            (&Gate::Unevaluated([rest, own]), true) => {
+                let scope = 1_u32.checked_shl(selection.scopes.len() as u32)?;
+                selection.covered |= scopes;
+                selection.scopes.push(self.pick(own, scope));
+                self.want(rest, true, scope);
+            }
+            (&Gate::Unevaluated([rest, _]), false) => self.want(rest, false, 0),
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,151 @@
+//! Values for what is required and was not received.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::select::Known;
+use super::{Addition, Goal, Goals, MarkKind, Solver, admits, implied};
+use crate::check;
+use crate::kind::Class;
+use crate::schema::{NodeId, Scalar, Table, UNSATISFIABLE, Witness};
+use crate::tape::Tape;
+
+/// How deep a made-up value may be, which bounds the stack that making it takes.
+const MOST_NESTED: usize = 128;
+
+/// The stand-in of a subschema, worked out once. It has a budget of its own, so it does not depend on who asks first.
+#[inline]
+pub(super) fn witness(table: &Table, node: NodeId) -> Option<&Witness> {
+    let find = || {
+        let goals = [Goal::Holds(node)];
+        let default = table.default_of(node).filter(|default| satisfies(table, &goals, default));
+        let value = default.cloned().or_else(|| Solver::new(table, table.steps).make(&goals))?;
+        Some(Box::new(Witness {
+            is_only: !implied::admits_other(table, node, &value),
+            is_default: default.is_some(),
+            value,
+        }))
+    };
+    table.origins[node.index()].witness.get_or_init(find).as_deref()
+}
+
+pub(super) fn satisfies(table: &Table, goals: &[Goal], value: &Value) -> bool {
+    let Some(scalar) = Scalar::of(value) else {
+        let tape = Tape::of(value);
+        let accepts = |node| tape.root().is_some_and(|root| check::accepts(table, node, root));
+        return goals.iter().all(|goal| match goal {
+            Goal::Holds(node) => accepts(*node),
+            Goal::Fails(node) => !accepts(*node),
+            Goal::Differs(other) => !jsonschema::json::cmp::equal(other, value),
+            Goal::Is(_) | Goal::Matches(_) => admits(table, std::slice::from_ref(goal), Class::of(value)),
+        });
+    };
+    scalar_satisfies(table, goals, scalar)
+}
+
+#[inline]
+pub(super) fn scalar_satisfies(table: &Table, goals: &[Goal], scalar: Scalar<'_>) -> bool {
+    goals.iter().all(|goal| match (goal, scalar) {
+        (Goal::Holds(node), _) => table.accepts(*node, scalar),
+        (Goal::Fails(node), _) => !table.accepts(*node, scalar),
+        (Goal::Differs(other), Scalar::String(text)) => other.as_str() != Some(text.text()),
+        (Goal::Differs(other), Scalar::Number(number)) => {
+            other.as_number().and_then(crate::num::Num::of) != Some(number)
+        }
+        (Goal::Matches(pattern), Scalar::String(text)) => table.matches(*pattern, text.text()),
+        _ => admits(table, std::slice::from_ref(goal), scalar.class()),
+    })
+}
+
+impl<'a> Solver<'a> {
+    /// A value that meets the goals: a `default` where that does, else `null`, else the smallest. It is marked
+    /// `Implied` if one of its subschemas allows no other, which the caller must still confirm for the place.
+    #[inline]
+    pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
+        self.spend(1)?;
+        if let ([Goal::Holds(node)], true) = (goals, self.making.is_empty()) {
+            let witness = witness(self.table, *node)?;
+            return Some((Cow::Borrowed(&witness.value), kind_of(witness)));
+        }
+        self.supply_for_several(goals)
+    }
+
+    fn supply_for_several(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
+        let table = self.table;
+        let mut best: Option<&Witness> = None;
+        for goal in goals.iter().filter(|_| self.making.is_empty()) {
+            let Goal::Holds(node) = goal else { continue };
+            let witness = witness(table, *node)?;
+            let rank = |witness: &Witness| (witness.is_only, witness.is_default, witness.value.is_null());
+            match best.is_none_or(|best| rank(witness) > rank(best)) {
+                true if satisfies(table, goals, &witness.value) => best = Some(witness),
+                true if witness.is_only => return None,
+                _ => {}
+            }
+        }
+        match best {
+            Some(witness) => Some((Cow::Borrowed(&witness.value), kind_of(witness))),
+            None => Some((Cow::Owned(self.make(goals)?), MarkKind::Invented)),
+        }
+    }
+
+    /// The smallest value that meets the goals.
+    pub(super) fn make(&mut self, goals: &[Goal]) -> Option<Value> {
+        self.spend(1 + (self.making.len() + self.hopeless.len()) / 16)?;
+        // A value that needs one like itself inside it is never the smallest.
+        let is_known = |others: &[Goals]| others.iter().any(|other| other[..] == *goals);
+        if is_known(&self.making) || is_known(&self.hopeless) || self.making.len() >= MOST_NESTED {
+            return None;
+        }
+        let size = |class| {
+            let sizes =
+                goals.iter().map(|goal| if let Goal::Holds(node) = goal { self.table.size(*node, class) } else { 1 });
+            if admits(self.table, goals, class) { sizes.max().unwrap_or(1) } else { UNSATISFIABLE }
+        };
+        let mut classes = Class::ALL.map(|class| (size(class), class));
+        classes.sort_unstable();
+        self.making.push(goals.into());
+        let affordable = classes.into_iter().take_while({
+            let steps = self.steps;
+            move |&(size, _)| size != UNSATISFIABLE && size as usize <= steps
+        });
+        let value = affordable.into_iter().find_map(|(_, class)| self.make_of_class(goals, class));
+        let goals = self.making.pop();
+        self.hopeless.extend(goals.filter(|_| value.is_none()));
+        value
+    }
+
+    fn make_of_class(&mut self, goals: &[Goal], class: Class) -> Option<Value> {
+        let start = self.additions.len();
+        match class {
+            Class::Null => Some(Value::Null),
+            Class::False | Class::True => Some(Value::Bool(class == Class::True)),
+            Class::Number => self.number(goals, None).map(|number| number.to_number().into()),
+            Class::String => self.ending(goals, "").map(Value::String),
+            Class::Array => {
+                self.first(|solver, choices| {
+                    let selection = solver.select(goals, class, Known::Nothing, choices)?;
+                    solver.fill_array(goals, &selection, None, choices)
+                })?;
+                Some(self.additions.drain(start..).map(|item| item.value.into_owned()).collect())
+            }
+            Class::Object => {
+                self.first(|solver, choices| {
+                    let selection = solver.select(goals, class, Known::Nothing, choices)?;
+                    solver.fill_object(goals, &selection, None, choices)
+                })?;
+                let member = |Addition { name, value, .. }| (name.unwrap_or_default(), value.into_owned());
+                Some(self.additions.drain(start..).map(member).collect())
+            }
+        }
+    }
+}
+
+fn kind_of(witness: &Witness) -> MarkKind {
+    match witness {
+        Witness { is_only: true, .. } => MarkKind::Implied,
+        Witness { is_default: true, .. } => MarkKind::Default,
+        _ => MarkKind::Invented,
+    }
+}

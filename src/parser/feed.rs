@@ -1,0 +1,275 @@
+//! Takes the lexer's tokens to the checks, the tape and the listener, in that order.
+
+use super::document::Document;
+use super::event::{Event, Listener};
+use super::note::NoteKind;
+use super::token::{self, Token};
+use crate::check::Subject;
+use crate::complete::Offender;
+use crate::error::{Error, ErrorKind};
+use crate::kind::{Container, Kind, Literal};
+use crate::lex::{Flow, Halt, Sink, Slip, Spelling};
+use crate::name::Name;
+use crate::schema::{Scalar, Table};
+use crate::tape::{Tape, Tip, View};
+
+/// A number without an exponent needs more digits than this to be beyond `f64`.
+const ALWAYS_IN_RANGE: usize = 308;
+
+pub(super) struct Feed<'a, L> {
+    pub(super) document: &'a mut Document,
+    pub(super) table: &'a Table,
+    pub(super) listener: &'a mut L,
+}
+
+impl<L: Listener> Feed<'_, L> {
+    #[inline(always)]
+    fn take(&mut self, token: Token) -> Flow {
+        if self.document.is_unusual {
+            return self.take_unusual(token);
+        }
+        let Document { checker, tape, .. } = &mut *self.document;
+        token.check(checker, self.table, tape);
+        if checker.has_refused() {
+            return self.refuse(token);
+        }
+        token.admit(checker, self.table, tape);
+        self.record(token);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn take_unusual(&mut self, token: Token) -> Flow {
+        if self.document.tape.in_repeat() {
+            return self.take_repeated(token);
+        }
+        token.check(&mut self.document.checker, self.table, &self.document.tape);
+        if self.document.checker.has_refused() {
+            return self.refuse(token);
+        }
+        self.accept(token);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn accept(&mut self, token: Token) {
+        let Document { checker, tape, rules, .. } = &mut *self.document;
+        token.admit(checker, self.table, tape);
+        rules.iter_mut().for_each(|rule| rule.follow(token, tape));
+        self.record(token);
+    }
+
+    /// Puts a token on the tape, and tells the listener.
+    #[inline(always)]
+    fn record(&mut self, token: Token) {
+        let Document { tape, told, .. } = &mut *self.document;
+        if let Token::MoreString | Token::EndString(_) = token {
+            self.listener.hear(|| {
+                let text = tape.tip_text();
+                let new = &text[std::mem::replace(told, text.len())..];
+                (!new.is_empty()).then(|| Event::Text { path: tape.path(tape.depth()), text: new })
+            });
+        }
+        let ended = write(token, tape);
+        let path = |above: usize| tape.path(tape.depth() - above);
+        match (token, ended) {
+            (Token::Open(Container::Array), _) => {
+                self.listener.hear(|| Some(Event::Begin { path: path(1), kind: Kind::Array }))
+            }
+            (Token::Open(_), _) => self.listener.hear(|| Some(Event::Begin { path: path(1), kind: Kind::Object })),
+            (Token::BeginString, _) => {
+                *told = 0;
+                self.listener.hear(|| Some(Event::Begin { path: path(0), kind: Kind::String }));
+            }
+            (_, Some(node)) => {
+                self.listener.hear(|| Some(Event::Value { path: path(0), value: View::finished(tape, node) }));
+                tape.keep();
+            }
+            (_, None) => {}
+        }
+    }
+
+    /// Within a member whose key came before, nothing is checked or told: all that matters is whether its value is
+    /// the same again.
+    #[cold]
+    fn take_repeated(&mut self, token: Token) -> Flow {
+        let tape = &mut self.document.tape;
+        let Some(node) = write(token, tape) else { return Ok(()) };
+        match tape.repeated().map(|first| first.may_equal(View::finished(tape, node))) {
+            None => tape.keep(),
+            Some(true) => self.document.repeated_key = true,
+            Some(false) => {
+                let error = Error::new(ErrorKind::Syntax, "the key is repeated with a different value");
+                self.document.refusal = Some(error.with_pointer(tape.path(tape.depth())));
+            }
+        }
+        if self.document.repeated_key || self.document.refusal.is_some() { Err(Halt) } else { Ok(()) }
+    }
+
+    /// Stops at a token that breaks the schema or, to keep going, collects the violation and takes the token.
+    #[cold]
+    #[inline(never)]
+    fn refuse(&mut self, token: Token) -> Flow {
+        let prefix = self.refused_prefix(token);
+        let Document { checker, tape, keep_going, .. } = &*self.document;
+        let early = prefix.map(|length| Subject::Scalar(Scalar::Prefix(Name::new(&tape.tip_text()[..length]))));
+        let is_wanted = !keep_going || self.document.has_room_for_violation();
+        let error = is_wanted.then(|| checker.explain(self.table, tape, early.unwrap_or(token.subject(tape))));
+        if !keep_going {
+            self.document.refusal = error;
+            self.stop_before(token, prefix);
+            return Err(Halt);
+        }
+        error.into_iter().for_each(|error| self.document.collect(error));
+        let checker = &mut self.document.checker;
+        checker.waive(checker.depth() - usize::from(matches!(token, Token::Close(_))));
+        match prefix {
+            // The rest of the string has yet to be judged.
+            Some(_) => _ = self.take_unusual(token),
+            None => self.accept(token),
+        }
+        Err(Halt)
+    }
+
+    /// The length of the shortest prefix for which a string is refused, if it is refused for one.
+    fn refused_prefix(&mut self, token: Token) -> Option<usize> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        let prefix = matches!(token, Token::MoreString | Token::EndString(_))
+            .then(|| checker.shortest_refused(self.table, tape.tip_text()))?;
+        if let (Token::EndString(node), None) = (token, prefix) {
+            checker.end_scalar(self.table, View::finished(tape, node));
+        }
+        prefix.map(str::len)
+    }
+
+    /// Leaves the document as it was before the token, or before the last character of a refused prefix.
+    fn stop_before(&mut self, token: Token, prefix: Option<usize>) {
+        let Document { checker, tape, offender, .. } = &mut *self.document;
+        checker.undo();
+        *offender = if let Token::Close(_) = token { Offender::Container } else { Offender::Child };
+        match token {
+            Token::Open(_) | Token::BeginString | Token::BeginNumber | Token::BeginLiteral(_) => {
+                tape.begin(Tip::Refused)
+            }
+            Token::MoreString | Token::EndString(_) => {
+                if let Some((length, _)) = prefix.and_then(|length| tape.tip_text()[..length].char_indices().last()) {
+                    tape.shorten_tip(length);
+                }
+                self.accept(Token::MoreString);
+            }
+            Token::Close(_) | Token::Key(_) | Token::EndNumber(..) | Token::EndLiteral(_) => {}
+        }
+    }
+
+    #[cold]
+    fn refuse_number(&mut self) -> Flow {
+        let Document { tape, refusal, offender, .. } = &mut *self.document;
+        let error = Error::new(ErrorKind::Syntax, "the number is beyond the range of a 64-bit float");
+        (*refusal, *offender) = (Some(error.with_pointer(tape.tip_path())), Offender::Child);
+        Err(Halt)
+    }
+}
+
+/// Moves the tape past a token. Returns the node of a value that has ended, and is yet to be kept.
+#[inline(always)]
+fn write(token: Token, tape: &mut Tape) -> Option<usize> {
+    match token {
+        Token::Open(container) => tape.open(container),
+        Token::BeginString => tape.begin(Tip::String),
+        Token::BeginNumber => tape.begin(Tip::Number),
+        Token::BeginLiteral(literal) => tape.begin(Tip::Literal(literal)),
+        Token::Key(_) | Token::MoreString => {}
+        Token::Close(node) => {
+            tape.close();
+            return Some(node);
+        }
+        Token::EndString(node) | Token::EndNumber(node, _) | Token::EndLiteral(node) => return Some(node),
+    }
+    None
+}
+
+impl<L: Listener> Sink for Feed<'_, L> {
+    #[inline(always)]
+    fn open(&mut self, container: Container) -> Flow {
+        self.take(Token::Open(container))
+    }
+
+    #[inline(always)]
+    fn close(&mut self) -> Flow {
+        let node = self.document.tape.seal_container();
+        self.take(Token::Close(node))
+    }
+
+    #[inline(always)]
+    fn begin_key(&mut self) {
+        self.document.tape.begin(Tip::Key);
+    }
+
+    #[inline(always)]
+    fn end_key(&mut self) -> Flow {
+        let hash = self.document.tape.tip_name().hash();
+        if !self.document.tape.end_key(hash) {
+            self.document.is_unusual = true;
+        }
+        self.take(Token::Key(hash))
+    }
+
+    #[inline(always)]
+    fn begin_string(&mut self) -> Flow {
+        self.take(Token::BeginString)
+    }
+
+    #[inline(always)]
+    fn pause_string(&mut self) -> Flow {
+        self.take(Token::MoreString)
+    }
+
+    #[inline(always)]
+    fn end_string(&mut self) -> Flow {
+        let node = self.document.tape.seal_text();
+        self.take(Token::EndString(node))
+    }
+
+    #[inline(always)]
+    fn begin_number(&mut self) -> Flow {
+        self.take(Token::BeginNumber)
+    }
+
+    #[inline(always)]
+    fn end_number(&mut self, spelling: Spelling) -> Flow {
+        let tape = &mut self.document.tape;
+        if (spelling == Spelling::Exponent || tape.tip_length() > ALWAYS_IN_RANGE)
+            && token::number(tape, spelling).is_none()
+        {
+            return self.refuse_number();
+        }
+        let node = tape.seal_text();
+        self.take(Token::EndNumber(node, spelling))
+    }
+
+    #[inline(always)]
+    fn begin_literal(&mut self, literal: Literal) -> Flow {
+        self.take(Token::BeginLiteral(literal))
+    }
+
+    #[inline(always)]
+    fn end_literal(&mut self, literal: Literal) -> Flow {
+        let node = self.document.tape.seal_literal(literal);
+        self.take(Token::EndLiteral(node))
+    }
+
+    #[inline(always)]
+    fn word(&mut self, word: u64, length: usize) {
+        self.document.tape.push_word(word, length);
+    }
+
+    #[inline]
+    fn text(&mut self, text: &[u8]) {
+        self.document.tape.push_text(text);
+    }
+
+    fn slip(&mut self, slip: Slip, offset: usize) -> Flow {
+        self.document.note(NoteKind::of(slip), offset, self.listener);
+        Ok(())
+    }
+}

@@ -1,0 +1,323 @@
+//! The parser: joins the locator, the lexer, the checks and the tape.
+
+mod contest;
+mod document;
+mod ending;
+mod event;
+mod feed;
+mod note;
+mod options;
+mod rule;
+mod search;
+mod token;
+
+pub use event::{Event, OwnedEvent};
+pub use note::{Note, NoteKind};
+pub use options::{ParserOptions, Pick};
+pub use rule::{Decision, Rule};
+
+use std::{fmt, io};
+
+use crate::complete::Completion;
+use crate::error::{Error, ErrorKind, Place};
+use crate::kind::Container;
+use crate::lex::{Discard, Lexer, Stop};
+use crate::locate::Locator;
+use crate::schema::Schema;
+use crate::tape::{Segment, View, push_token};
+use contest::{Contest, Standing};
+use document::Document;
+use event::{Dynamic, Silent};
+use rule::RuleCheck;
+use search::Phase;
+
+/// Reads one JSON value from a model's text, chunk by chunk, and checks it against a schema as it comes.
+///
+/// [`push`](Self::push) the text in any pieces. At any time, [`view`](Self::view) shows what has arrived and
+/// [`complete`](Self::complete) gives a valid value to stop with. [`finish`](Self::finish) gives the value, if the
+/// model finished it. For a provider's response body, use `Reply`, which has a parser for each part.
+///
+/// ```
+/// use json_sofar::{Parser, Schema};
+///
+/// let schema = Schema::new(&serde_json::json!({"type": "object", "required": ["score"]}))?;
+/// let mut parser = Parser::new(&schema);
+/// for chunk in ["Sure!\n```json\n{\"sco", "re\": 4.", "2}\n```"] {
+///     parser.push(chunk)?;
+/// }
+/// assert_eq!(parser.finish()?.get("score").and_then(|score| score.as_f64()), Some(4.2));
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Parser {
+    lexer: Lexer,
+    /// The candidate being read, or the last one that fits.
+    document: Document,
+    schema: Schema,
+    /// Up to this offset a chunk goes straight to the lexer.
+    plain_until: usize,
+    phase: Phase,
+    locator: Locator,
+    contest: Contest,
+    /// Where the last candidate began, and with what.
+    start: Place,
+    first_byte: u8,
+    error: Option<Error>,
+    /// Set once the text has ended.
+    outcome: Option<Result<(), Error>>,
+    options: ParserOptions,
+}
+
+impl Parser {
+    /// A parser for text as models write it: prose, fences and think blocks around the value are skipped, and slips
+    /// that have a single reading are mended, each with a [`Note`].
+    pub fn new(schema: &Schema) -> Self {
+        Self::options().build(schema)
+    }
+
+    /// A parser for exactly one RFC 8259 text.
+    pub fn strict(schema: &Schema) -> Self {
+        Self::options().strict(true).build(schema)
+    }
+
+    /// Starts from the defaults of [`new`](Self::new).
+    pub fn options() -> ParserOptions {
+        ParserOptions::default()
+    }
+
+    #[inline]
+    fn with_options(schema: &Schema, options: ParserOptions) -> Self {
+        let lexer = Lexer::new(options.strict, options.limits);
+        Self {
+            start: lexer.place(),
+            lexer,
+            document: Document::new(options.keep_going, Vec::new()),
+            schema: schema.clone(),
+            plain_until: 0,
+            phase: if options.strict { Phase::Reading } else { Phase::Prose },
+            locator: Locator::new(options.limits.white_space),
+            contest: Contest::default(),
+            first_byte: b'{',
+            error: None,
+            outcome: None,
+            options,
+        }
+    }
+
+    /// Reads the next piece of the text. It may end anywhere, even inside a character.
+    ///
+    /// # Errors
+    ///
+    /// A syntax error, a violation of the schema, two different values, or a limit. The error is sticky: later calls
+    /// return it too, unless a line that opens with `</think>` shows that the text so far was only reasoning.
+    #[inline]
+    pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.push_bytes(chunk.as_ref())
+    }
+
+    fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.feed(bytes, &mut Silent)
+    }
+
+    /// As [`push`](Self::push), and tells `listen` of each [`Event`] as it happens.
+    ///
+    /// ```
+    /// use json_sofar::{Event, Parser, Schema};
+    ///
+    /// let mut parser = Parser::new(&Schema::any());
+    /// let (mut score, mut shown) = (None, String::new());
+    /// parser.push_with(r#"{"score": 4.2, "summary": "Clear, b"#, |event| match event {
+    ///     Event::Value { path, value } if path.matches("/score") => score = value.as_f64(),
+    ///     Event::Text { path, text } if path.matches("/summary") => shown.push_str(text),
+    ///     Event::Restart { .. } => (score, shown) = (None, String::new()),
+    ///     _ => {}
+    /// })?;
+    /// assert_eq!((score, shown.as_str()), (Some(4.2), "Clear, b"));
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    #[inline]
+    pub fn push_with(&mut self, chunk: impl AsRef<[u8]>, mut listen: impl FnMut(Event<'_>)) -> Result<(), Error> {
+        self.push_bytes_with(chunk.as_ref(), &mut listen)
+    }
+
+    fn push_bytes_with(&mut self, bytes: &[u8], listen: &mut dyn FnMut(Event<'_>)) -> Result<(), Error> {
+        self.feed(bytes, &mut Dynamic(Some(listen)))
+    }
+
+    /// What has arrived of the value, in constant time; `None` until there is something to show.
+    #[inline]
+    pub fn view(&self) -> Option<View<'_>> {
+        self.shown().tape.root()
+    }
+
+    /// A valid value to stop with, with a mark on all that did not arrive whole. Parsing can go on afterwards.
+    ///
+    /// After an error it works from the state before the offending value, and [`Completion::error`] has that error.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::NoJson`] after prose with no value; [`ErrorKind::NoCompletion`] if no valid value is found; and the
+    /// parser's own error where it is not clear which value is meant.
+    #[inline]
+    pub fn complete(&self) -> Result<Completion<'_>, Error> {
+        self.completion()
+    }
+
+    /// Ends the text, and returns the value if the model finished it. Later calls return the same.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Cut`] if the value is open, [`ErrorKind::NoJson`] if there is none, and any error of
+    /// [`push`](Self::push). If no candidate fits the schema, the error is the longest one's.
+    pub fn finish(&mut self) -> Result<View<'_>, Error> {
+        self.conclude(true, &mut Dynamic(None));
+        self.value()
+    }
+
+    /// As [`finish`](Self::finish), and tells `listen` of the last events, such as a number at the root.
+    ///
+    /// # Errors
+    ///
+    /// As for [`finish`](Self::finish).
+    pub fn finish_with(&mut self, mut listen: impl FnMut(Event<'_>)) -> Result<View<'_>, Error> {
+        self.conclude(true, &mut Dynamic(Some(&mut listen)));
+        self.value()
+    }
+
+    /// As [`finish`](Self::finish), for a text known to be cut short: a number at the root stays open.
+    pub(crate) fn break_off(&mut self) {
+        self.conclude(false, &mut Dynamic(None));
+    }
+
+    /// The result of [`finish`](Self::finish), through a shared reference.
+    ///
+    /// # Errors
+    ///
+    /// As for `finish`; before it is called, the sticky error or else [`ErrorKind::Unfinished`].
+    pub fn value(&self) -> Result<View<'_>, Error> {
+        let unfinished = || Error::new(ErrorKind::Unfinished, "the text has not ended: call `finish` first");
+        match &self.outcome {
+            Some(outcome) => outcome.clone().and_then(|()| self.view().ok_or_else(unfinished)),
+            None => Err(self.error.clone().unwrap_or_else(unfinished)),
+        }
+    }
+
+    /// Adds a rule: a second schema that is decided while the text streams, and never causes an error.
+    ///
+    /// ```
+    /// use json_sofar::{Decision, Parser, Schema};
+    ///
+    /// let passing = serde_json::json!({"type": "object", "required": ["score"], "properties": {"score": {"minimum": 4}}});
+    /// let mut parser = Parser::new(&Schema::any());
+    /// let rule = parser.rule(&Schema::new(&passing)?);
+    /// parser.push(r#"{"score": 4.2"#)?;
+    /// assert_eq!(parser.decision(rule), Decision::Pending);
+    /// parser.push(",")?;
+    /// assert_eq!(parser.decision(rule), Decision::Accept);
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If text has been pushed already.
+    pub fn rule(&mut self, rule: &Schema) -> Rule {
+        assert!(self.bytes_read() == 0, "a rule must be added before the first push");
+        self.document.rules.push(RuleCheck::new(rule));
+        self.document.is_unusual = true;
+        Rule(self.document.rules.len() - 1)
+    }
+
+    /// What the model's bytes say of a rule; a completion never decides one.
+    ///
+    /// A value inside a line of prose may not be the answer, so no rule is decided on it before the text ends. To stop
+    /// on a decision is to take the first value of the text.
+    pub fn decision(&self, rule: Rule) -> Decision {
+        let is_json = self.contest.winner.is_some() || self.lexer.is_committed();
+        let counts = self.outcome.is_some() || (self.shown_standing() == Standing::Answer && is_json);
+        self.shown().rules.get(rule.0).filter(|_| counts).map_or(Decision::Pending, RuleCheck::decision)
+    }
+
+    /// The sticky error, if there is one.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// The slips that were mended in the value. Past about 20,000, only the first of each further kind is kept.
+    pub fn notes(&self) -> &[Note] {
+        &self.shown().notes
+    }
+
+    /// The violations collected under [`ParserOptions::keep_going`], up to about 10,000.
+    pub fn violations(&self) -> &[Error] {
+        &self.shown().violations
+    }
+
+    /// The JSON Pointers of the members that the open objects require and that have not begun, from the root down.
+    pub fn missing(&self) -> Vec<String> {
+        let Document { tape, checker, .. } = self.shown();
+        let mut pointers = Vec::new();
+        for depth in (1..=tape.shown().0).filter(|&depth| tape.level(depth).container == Some(Container::Object)) {
+            pointers.extend(checker.missing(self.schema.table(), depth).into_iter().map(|key| {
+                let mut pointer = tape.path(depth - 1).to_string();
+                push_token(&mut pointer, Segment::Key(key));
+                pointer
+            }));
+        }
+        pointers
+    }
+
+    /// How many bytes of text have been read.
+    pub fn bytes_read(&self) -> usize {
+        self.lexer.offset()
+    }
+
+    /// The schema that the value is checked against.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// Whether some JSON has begun, even if it is broken.
+    pub(crate) fn has_begun(&self) -> bool {
+        (self.shown().tape.has_begun() && !self.is_half_a_word()) || self.contest.loser.is_some()
+    }
+
+    /// Whether no candidate of the root type has opened the reply, a line or a fence.
+    pub(crate) fn is_tentative(&self) -> bool {
+        !self.shown().tape.has_begun() || self.shown_standing() != Standing::Answer
+    }
+
+    /// Whether the value is open, and `text` could come next in it.
+    pub(crate) fn could_continue(&self, text: &str) -> bool {
+        let tape = &self.shown().tape;
+        tape.has_begun()
+            && !tape.is_finished()
+            && self.lexer.clone().read(text.as_bytes(), &mut Discard).1 != Stop::Faulted
+    }
+}
+
+impl fmt::Debug for Parser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parser = f.debug_struct("Parser");
+        parser
+            .field("bytes_read", &self.bytes_read())
+            .field("view", &self.view())
+            .field("error", &self.error)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Writing is [`push`](Parser::push), so `std::io::copy` feeds a parser from any reader. An error has the kind
+/// `InvalidData`, and holds the [`Error`].
+impl io::Write for Parser {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes).map(|()| bytes.len()).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

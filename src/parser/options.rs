@@ -1,0 +1,78 @@
+//! How a parser reads.
+
+use super::Parser;
+use crate::limits::Limits;
+use crate::schema::Schema;
+
+/// Which value counts when the text holds several different ones that fit the schema.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
+pub enum Pick {
+    /// None of them: that is an error, [`ErrorKind::Ambiguous`](crate::ErrorKind::Ambiguous).
+    #[default]
+    Only,
+    /// The first. The rest of the text is not searched.
+    First,
+    /// The last. Errors wait for the end of the text, since a later value may still fit.
+    Last,
+}
+
+/// How to make a [`Parser`].
+///
+/// ```
+/// use json_sofar::{Parser, Pick, Schema};
+///
+/// let mut parser = Parser::options().pick(Pick::Last).build(&Schema::any());
+/// parser.push("For example:\n{\"spam\": true}\nMy answer:\n{\"spam\": false}")?;
+/// assert_eq!(parser.finish()?.to_string(), r#"{"spam":false}"#);
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, Default)]
+#[must_use]
+pub struct ParserOptions {
+    pub(super) strict: bool,
+    pub(super) pick: Pick,
+    pub(super) keep_going: bool,
+    pub(super) arguments: bool,
+    pub(super) limits: Limits,
+}
+
+impl ParserOptions {
+    /// Whether the text must be exactly one RFC 8259 text, with no prose and no slips.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+
+    /// Which of several values counts.
+    pub fn pick(mut self, pick: Pick) -> Self {
+        self.pick = pick;
+        self
+    }
+
+    /// Whether to read on after a violation, to grade a reply rather than use it.
+    ///
+    /// [`Parser::violations`] collects them, and [`Parser::view`] has the whole value. [`Parser::finish`] and
+    /// [`Parser::complete`] still fail with the first, so that a wrong value never passes for a right one.
+    pub fn keep_going(mut self, keep_going: bool) -> Self {
+        self.keep_going = keep_going;
+        self
+    }
+
+    /// Sets the limits.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// Whether the text is a call's arguments, which a `{}` placeholder may come before.
+    pub(crate) fn arguments(mut self, arguments: bool) -> Self {
+        self.arguments = arguments;
+        self
+    }
+
+    /// A parser for one text.
+    pub fn build(self, schema: &Schema) -> Parser {
+        Parser::with_options(schema, self)
+    }
+}

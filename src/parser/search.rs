@@ -1,0 +1,281 @@
+//! Drives the locator and the lexer over the text, one candidate for the value after another.
+
+use super::contest::Standing;
+use super::event::{Dynamic, Listener, Silent};
+use super::feed::Feed;
+use super::{Parser, Pick};
+use crate::complete::Offender;
+use crate::error::{Error, ErrorKind};
+use crate::kind::Class;
+use crate::lex::{Discard, Fault, Stop};
+use crate::locate::{Opening, Seeking, Sign, Skipper};
+use crate::schema::NodeId;
+use crate::tape::MOST_TEXT;
+
+/// Who reads the next byte.
+#[derive(Debug, Clone)]
+pub(super) enum Phase {
+    Prose,
+    Reading,
+    /// The candidate is given up, for this error if for any, and is lexed only to find its end.
+    Discarding(Option<Error>),
+    /// The candidate is not even JSON from here on.
+    Skipping(Skipper, Option<Error>),
+    /// A scalar has ended, perhaps with an error. It counts only if nothing follows it.
+    AfterScalar(Option<Error>),
+    /// The parser has its error. Only a closing think tag can still undo that.
+    Failed,
+    /// Nothing more is read.
+    Closed,
+}
+
+impl Parser {
+    #[inline(always)]
+    pub(super) fn feed<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
+        let (mut taken, mut stop) = (0, None);
+        if self.lexer.offset() + bytes.len() < self.plain_until {
+            let result = self.lex(bytes, listener);
+            if result.1 == Stop::Starved {
+                return Ok(());
+            }
+            (taken, stop) = (result.0, Some(result.1));
+        }
+        self.search(stop, &bytes[taken..], &mut listener.as_dynamic())
+    }
+
+    #[inline(never)]
+    fn lex<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> (usize, Stop) {
+        self.lexer.read(bytes, &mut Feed { document: &mut self.document, table: self.schema.table(), listener })
+    }
+
+    /// Handles why the lexer has stopped, if it has, and reads on.
+    #[inline(never)]
+    pub(super) fn search(&mut self, stop: Option<Stop>, bytes: &[u8], listener: &mut Dynamic<'_>) -> Result<(), Error> {
+        if self.outcome.is_some() && self.error.is_none() && !bytes.is_empty() {
+            return Err(Error::new(ErrorKind::Syntax, "text was pushed after `finish`"));
+        }
+        let most = self.options.limits.text.min(MOST_TEXT);
+        let (mut bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
+        stop.into_iter().for_each(|stop| self.after_reading(stop, listener));
+        while let Some(taken) = self.step(bytes, listener) {
+            bytes = &bytes[taken..];
+        }
+        if !excess.is_empty() && !matches!(self.phase, Phase::Closed) {
+            let error = Error::new(ErrorKind::Limit, format!("the text is longer than the limit of {most} bytes"));
+            let error = self
+                .error
+                .take()
+                .unwrap_or_else(|| error.at(self.lexer.place()).with_pointer(self.document.tape.tip_path()));
+            self.fail(error);
+            self.phase = Phase::Closed;
+        }
+        let is_plain = matches!(self.phase, Phase::Reading) && !self.contest.is_hidden();
+        self.plain_until = if is_plain { most } else { 0 };
+        self.error.clone().map_or(Ok(()), Err)
+    }
+
+    /// Returns how many bytes it took; `None` once it has taken all that it can.
+    fn step(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
+        match &mut self.phase {
+            Phase::Reading => {
+                let is_heard = listener.0.is_some() && !self.contest.is_hidden();
+                let (taken, stop) = if is_heard { self.lex(bytes, listener) } else { self.lex(bytes, &mut Silent) };
+                (stop != Stop::Starved).then(|| self.after_reading(stop, listener)).map(|()| taken)
+            }
+            Phase::Discarding(_) => {
+                // An answer's error is due the moment that it proves to be JSON, so it goes a byte at a time till then.
+                let piece = if self.is_decisive() { &bytes[..bytes.len().min(1)] } else { bytes };
+                let (taken, stop) = self.lexer.read(piece, &mut Discard);
+                self.after_discarding(stop, listener);
+                (stop != Stop::Starved || !bytes.is_empty()).then_some(taken)
+            }
+            Phase::Skipping(skipper, error) => {
+                let (taken, has_ended) = skipper.skip(bytes);
+                self.lexer.pass_over(&bytes[..taken]);
+                let (opens_line, error) = has_ended.then(|| (skipper.at_line_start(), error.take()))?;
+                self.lose(error, listener);
+                self.resume_prose(opens_line);
+                Some(taken)
+            }
+            Phase::Prose | Phase::AfterScalar(_) | Phase::Failed => {
+                let (taken, sign) = self.locator.scan(bytes, self.seeking());
+                self.lexer.pass_over(&bytes[..taken]);
+                self.follow(sign?, bytes.get(taken).copied().unwrap_or_default(), listener);
+                Some(taken)
+            }
+            Phase::Closed => None,
+        }
+    }
+
+    fn seeking(&self) -> Seeking {
+        match (&self.phase, self.contest.winner) {
+            (Phase::AfterScalar(_), _) => Seeking::Company,
+            (Phase::Failed, _) => Seeking::ThinkEnd,
+            (_, None) => Seeking::First,
+            (_, Some(Standing::Tentative | Standing::Answer))
+                if self.options.pick == Pick::First && !self.contest.after_placeholder =>
+            {
+                Seeking::ThinkEnd
+            }
+            (_, Some(_)) => Seeking::Another,
+        }
+    }
+
+    /// `byte` is the next one.
+    fn follow(&mut self, sign: Sign, byte: u8, listener: &mut Dynamic<'_>) {
+        match sign {
+            Sign::Value(opening) => self.begin(byte, opening, listener),
+            Sign::ThinkEnd { opens_line: false } if matches!(self.phase, Phase::Failed) => {}
+            Sign::ThinkEnd { .. } => {
+                self.start_over(listener);
+                (self.phase, self.error) = (Phase::Prose, None);
+            }
+            Sign::Alone(is_alone) => self.settle_scalar(is_alone, listener),
+            Sign::Looping => {
+                let fault = Fault::Looping(self.options.limits.white_space);
+                self.fail(Error::new(ErrorKind::Looping, fault.to_string()).at(self.lexer.place()));
+            }
+        }
+    }
+
+    fn begin(&mut self, byte: u8, opening: Opening, listener: &mut Dynamic<'_>) {
+        let admits = |class| self.schema.table().admits(NodeId::ROOT, class);
+        let (standing, is_root_type) = match byte {
+            b'{' | b'[' => {
+                let is_root_type = admits(if byte == b'{' { Class::Object } else { Class::Array });
+                let lesser = if byte == b'{' { Standing::Tentative } else { Standing::Citation };
+                (if is_root_type && opening != Opening::Nothing { Standing::Answer } else { lesser }, is_root_type)
+            }
+            // An apostrophe would swallow the answer that follows it.
+            b'\'' if admits(Class::Object) || admits(Class::Array) => {
+                self.locator.count_as_prose();
+                return self.locator.resume(Opening::Nothing);
+            }
+            _ => (Standing::Scalar, false),
+        };
+        self.lexer.restart();
+        (self.start, self.first_byte) = (self.lexer.place(), byte);
+        let is_read = self.enter(standing, is_root_type, listener);
+        self.phase = if is_read { Phase::Reading } else { Phase::Discarding(None) };
+    }
+
+    pub(super) fn after_reading(&mut self, stop: Stop, listener: &mut Dynamic<'_>) {
+        match stop {
+            Stop::Starved => {}
+            Stop::Ended => self.end(self.document.violations.first().cloned(), listener),
+            Stop::Halted => {
+                let mut heard = if self.contest.is_hidden() { Dynamic(None) } else { listener.as_dynamic() };
+                if let Some(error) = self.document.resume(self.lexer.token_place(), &mut heard) {
+                    self.phase = Phase::Discarding(Some(error));
+                    self.after_discarding(Stop::Starved, listener);
+                }
+            }
+            Stop::Faulted => {
+                self.document.offender = match self.lexer.fault().0 {
+                    Fault::InnerQuote => Offender::LastString,
+                    Fault::Looping(_) => Offender::Nothing,
+                    _ => Offender::Child,
+                };
+                self.after_fault(Some(self.fault()), listener);
+            }
+        }
+    }
+
+    fn after_discarding(&mut self, stop: Stop, listener: &mut Dynamic<'_>) {
+        let is_due = self.is_decisive() && self.lexer.is_committed() && !self.is_placeholder();
+        let Phase::Discarding(error) = &mut self.phase else { return };
+        match (error.take(), stop) {
+            (Some(error), _) if is_due => self.fail(error),
+            (error, Stop::Starved | Stop::Halted) => self.phase = Phase::Discarding(error),
+            (Some(error), Stop::Ended) => self.end(Some(error), listener),
+            (None, Stop::Ended) => self.resume_prose(false),
+            (error, Stop::Faulted) => self.after_fault(error, listener),
+        }
+    }
+
+    /// Whether an error in the candidate is an error of the whole text.
+    pub(super) fn is_decisive(&self) -> bool {
+        self.options.strict || (self.contest.standing == Standing::Answer && self.options.pick != Pick::Last)
+    }
+
+    /// Whether the candidate is a call's `{}`, just ended.
+    fn is_placeholder(&self) -> bool {
+        let tape = &self.document.tape;
+        let is_empty = || tape.root().is_some_and(|root| root.class() == Class::Object && root.is_empty());
+        self.options.arguments && !self.options.strict && self.lexer.depth() == 0 && is_empty()
+    }
+
+    fn fault(&self) -> Error {
+        let (fault, place) = self.lexer.fault();
+        let kind = match fault {
+            Fault::Looping(_) => ErrorKind::Looping,
+            Fault::Depth(_) | Fault::NumberLength(_) => ErrorKind::Limit,
+            _ => ErrorKind::Syntax,
+        };
+        let tape = &self.document.tape;
+        let mut pointer = tape.tip_path().to_string();
+        if let Some((child, _)) = tape.last_child().filter(|_| fault == Fault::InnerQuote) {
+            crate::tape::push_token(&mut pointer, child);
+        }
+        Error::new(kind, fault.to_string()).at(place).with_pointer(pointer)
+    }
+
+    /// The lexer cannot go on. `error` is the candidate's first.
+    fn after_fault(&mut self, error: Option<Error>, listener: &mut Dynamic<'_>) {
+        let opens_line = self.lexer.at_line_start();
+        let is_limit = matches!(self.lexer.fault().0, Fault::Looping(_) | Fault::Depth(_) | Fault::NumberLength(_));
+        match error {
+            _ if is_limit => self.fail(self.fault()),
+            _ if !self.lexer.is_committed() => {
+                self.withdraw(listener);
+                self.resume_prose(opens_line);
+            }
+            Some(error) if self.is_decisive() => self.fail(error),
+            error => {
+                self.phase =
+                    Phase::Skipping(Skipper::new(self.lexer.depth(), self.lexer.open_quote(), opens_line), error)
+            }
+        }
+    }
+
+    /// The candidate has ended, with this error if it does not fit.
+    fn end(&mut self, error: Option<Error>, listener: &mut Dynamic<'_>) {
+        let is_placeholder = self.is_placeholder();
+        self.resume_prose(is_placeholder);
+        if self.contest.standing == Standing::Scalar {
+            self.phase = Phase::AfterScalar(error);
+            return;
+        }
+        if is_placeholder {
+            self.contest.standing = Standing::Tentative;
+        }
+        match error {
+            // Violations that were collected leave an answer the answer.
+            Some(_) if !self.is_decisive() => self.lose(error, listener),
+            _ => self.win(listener),
+        }
+        self.contest.after_placeholder = is_placeholder;
+    }
+
+    pub(super) fn settle_scalar(&mut self, is_alone: bool, listener: &mut Dynamic<'_>) {
+        let Phase::AfterScalar(error) = std::mem::replace(&mut self.phase, Phase::Prose) else { return };
+        match error {
+            _ if !is_alone => self.withdraw(listener),
+            Some(_) => self.lose(error, listener),
+            None => self.win(listener),
+        }
+    }
+
+    fn resume_prose(&mut self, opens_line: bool) {
+        self.phase = Phase::Prose;
+        self.locator.resume(if opens_line { Opening::Line } else { Opening::Nothing });
+    }
+
+    /// Gives the whole text this error.
+    pub(super) fn fail(&mut self, error: Error) {
+        self.give_way_to_winner();
+        self.resume_prose(self.lexer.at_line_start());
+        let is_final = self.options.strict || matches!(error.kind(), ErrorKind::Limit | ErrorKind::Looping);
+        (self.phase, self.error) = (if is_final { Phase::Closed } else { Phase::Failed }, Some(error));
+    }
+}

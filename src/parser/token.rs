@@ -1,0 +1,95 @@
+//! A token on its way from the lexer to a checker.
+
+use crate::check::{Checker, Subject};
+use crate::kind::{Class, Container, Literal};
+use crate::lex::Spelling;
+use crate::num::Num;
+use crate::schema::{Scalar, Table};
+use crate::tape::{Tape, View};
+
+/// Its text is on the tape. Those that end a value hold the node of that value.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Token {
+    Open(Container),
+    Close(usize),
+    /// With the hash of its name.
+    Key(u64),
+    BeginString,
+    MoreString,
+    EndString(usize),
+    BeginNumber,
+    EndNumber(usize, Spelling),
+    BeginLiteral(Literal),
+    EndLiteral(usize),
+}
+
+impl Token {
+    /// Lets a checker judge the token, which it may refuse.
+    #[inline(always)]
+    pub(super) fn check(self, checker: &mut Checker, table: &Table, tape: &Tape) {
+        match self {
+            Self::Open(container) => checker.begin(table, container.into()),
+            Self::Close(node) => checker.close(table, View::finished(tape, node)),
+            Self::Key(hash) => checker.key(table, tape.tip_name(), hash),
+            Self::BeginString => checker.begin(table, Class::String),
+            Self::BeginNumber => checker.begin(table, Class::Number),
+            Self::BeginLiteral(literal) => checker.begin(table, literal.into()),
+            Self::MoreString => {
+                if checker.watches(tape.tip_length()) {
+                    checker.prefix(table, tape.tip_name());
+                }
+            }
+            Self::EndString(node) => {
+                if checker.awaits_scalar() {
+                    checker.scalar(table, Scalar::String(tape.tip_name()));
+                }
+                checker.end_scalar(table, View::finished(tape, node));
+            }
+            Self::EndNumber(node, spelling) => {
+                if checker.awaits_scalar()
+                    && let Some(number) = number(tape, spelling)
+                {
+                    checker.scalar(table, Scalar::Number(number));
+                }
+                checker.end_scalar(table, View::finished(tape, node));
+            }
+            Self::EndLiteral(node) => checker.end_scalar(table, View::finished(tape, node)),
+        }
+    }
+
+    /// Moves a checker past a token that it has not refused.
+    #[inline(always)]
+    pub(super) fn admit(self, checker: &mut Checker, table: &Table, tape: &Tape) {
+        match self {
+            Self::Open(container) => checker.enter(table, container),
+            Self::Close(node) => checker.leave(table, View::finished(tape, node)),
+            Self::BeginString => checker.enter_string(),
+            Self::EndString(node) | Self::EndNumber(node, _) | Self::EndLiteral(node) => {
+                checker.keep(table, View::finished(tape, node));
+            }
+            Self::Key(_) | Self::MoreString | Self::BeginNumber | Self::BeginLiteral(_) => {}
+        }
+    }
+
+    /// The token, for a message.
+    pub(super) fn subject(self, tape: &Tape) -> Subject<'_> {
+        match self {
+            Self::Open(container) => Subject::Begun(container.into()),
+            Self::Close(node) => Subject::Closed(View::finished(tape, node)),
+            Self::Key(_) => Subject::Key,
+            Self::BeginString => Subject::Begun(Class::String),
+            Self::MoreString | Self::EndString(_) => Subject::Scalar(Scalar::String(tape.tip_name())),
+            Self::BeginNumber => Subject::Begun(Class::Number),
+            Self::EndNumber(_, spelling) => number(tape, spelling)
+                .map_or(Subject::Begun(Class::Number), |number| Subject::Scalar(Scalar::Number(number))),
+            Self::BeginLiteral(literal) => Subject::Begun(literal.into()),
+            Self::EndLiteral(node) => Subject::Begun(View::finished(tape, node).class()),
+        }
+    }
+}
+
+/// The number at the tip; `None` if it is beyond `f64`.
+#[inline(always)]
+pub(super) fn number(tape: &Tape, spelling: Spelling) -> Option<Num> {
+    if spelling == Spelling::Integer { Num::parse(tape.tip_text()) } else { Num::parse_float(tape.tip_text()) }
+}
