@@ -398,7 +398,7 @@ impl Checker {
         Some(demand.threads as usize)
     }
 
-    /// Whether a thread on the container at `depth` had failed before its last child began.
+    /// Whether a thread had failed before the last child of the container at `depth` began.
     pub(crate) fn failed_before_child(&self, depth: usize, thread: usize) -> bool {
         self.threads[thread].failed < self.frame(depth).child
     }

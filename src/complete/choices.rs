@@ -10,6 +10,7 @@ pub(super) struct Choices {
     /// The option taken at each choice, and how many there were.
     taken: SmallVec<[(u32, u32); 4]>,
     asked: usize,
+    checkpoint: Option<usize>,
 }
 
 impl Choices {
@@ -37,9 +38,24 @@ impl Choices {
         self.index(2) == Some(1)
     }
 
+    /// The choices from here on can only add to the goals of the open child.
+    pub(super) fn checkpoint(&mut self) {
+        self.checkpoint = Some(self.asked);
+    }
+
+    pub(super) fn has_more_since_checkpoint(&self) -> bool {
+        self.checkpoint.is_some_and(|at| self.taken[at..].iter().any(|(index, count)| index + 1 < *count))
+    }
+
+    /// Gives up the other combinations of the choices since the checkpoint.
+    pub(super) fn back_to_checkpoint(&mut self) {
+        self.asked = self.checkpoint.unwrap_or(self.asked);
+    }
+
     /// Moves to the next combination, if there is one.
     pub(super) fn advance(&mut self) -> bool {
         self.taken.truncate(std::mem::take(&mut self.asked));
+        self.checkpoint = None;
         while let Some((index, count)) = self.taken.pop() {
             if index + 1 < count {
                 self.taken.push((index + 1, count));

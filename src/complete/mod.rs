@@ -68,11 +68,13 @@ struct Solver<'a> {
     making: Vec<Goals>,
     /// Goals that no value was found for.
     hopeless: Vec<Goals>,
+    /// Goals that the open container at a depth cannot meet.
+    dead_ends: Vec<(usize, Goals)>,
 }
 
 impl<'a> Solver<'a> {
     fn new(table: &'a Table, steps: usize) -> Self {
-        Self { table, steps, additions: Vec::new(), making: Vec::new(), hopeless: Vec::new() }
+        Self { table, steps, additions: Vec::new(), making: Vec::new(), hopeless: Vec::new(), dead_ends: Vec::new() }
     }
 
     /// `None` once the budget is spent.

@@ -99,6 +99,9 @@ impl<'a> Solver<'a> {
 
     #[inline(never)]
     fn make_fail(&mut self, draft: &mut Draft<'_, 'a>, goals: &[Goal], choices: &mut Choices) -> Option<()> {
+        // Finding out now spares trying every combination of the ways.
+        draft.added.iter().try_for_each(|member| self.supply(&member.goals).map(|_| ()))?;
+        choices.checkpoint();
         for &pick in &draft.selection.failing {
             if !draft.open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {
                 let rule = &self.table.objects[pick.rule];
@@ -150,7 +153,6 @@ impl<'a> Solver<'a> {
                 let known = draft.added.iter().position(|member| member.name == name);
                 let index = known.or_else(|| draft.add(name).map(|()| draft.added.len() - 1))?;
                 goal.into_iter().for_each(|goal| add_goal(self.table, &mut draft.added[index].goals, goal));
-                // Finding out now spares trying every combination of the later choices.
                 self.supply(&draft.added[index].goals)?;
                 draft.add_dependencies()?;
             }

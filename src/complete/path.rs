@@ -70,6 +70,8 @@ pub(super) struct Open<'p, 'a> {
     pub(super) cutoff: &'p Cutoff<'a>,
     pub(super) depth: usize,
     pub(super) child: Child,
+    /// The depth whose unfinished child holds nothing, and so may yet be dropped or replaced.
+    in_doubt: Option<usize>,
 }
 
 /// One try at the whole path.
@@ -83,6 +85,9 @@ struct Pass {
     /// Whether an open string or number must stay as it is.
     unchanged: bool,
 }
+
+/// How many searches that only ask whether a child can meet some goals may run within one another.
+const MOST_PROBES: usize = 4;
 
 struct Attempt {
     goals: Goals,
@@ -160,43 +165,84 @@ impl<'a> Cutoff<'a> {
 
     /// A patch, and whether there were ways left untried.
     fn search(&self, solver: &mut Solver<'a>, pass: Pass) -> Option<(Patch<'a>, bool)> {
+        let (depth, ending, has_more) = self.descend(solver, pass, 0, Goals::new(), MOST_PROBES)?;
+        let doubts_last = self.offender == Offender::LastString;
+        Some((Patch { depth, ending, additions: std::mem::take(&mut solver.additions), doubts_last }, has_more))
+    }
+
+    /// Searches from the container at `top` down. Returns the depth at which the path ends, how it does, and whether
+    /// there were ways left untried.
+    fn descend(
+        &self,
+        solver: &mut Solver<'a>,
+        pass: Pass,
+        top: usize,
+        goals: Goals,
+        probes: usize,
+    ) -> Option<(usize, Ending, bool)> {
         let mut above: SmallVec<[Attempt; 6]> = SmallVec::new();
-        let mut dead_ends: Vec<(usize, Goals)> = Vec::new();
-        let mut attempt = Attempt { goals: Goals::new(), choices: Choices::default(), additions: 0 };
+        let mut attempt = Attempt { goals, choices: Choices::default(), additions: solver.additions.len() };
         loop {
-            let depth = above.len();
-            let child =
-                if depth < pass.depth { Child::Container { holds_something: depth < pass.holding } } else { pass.tip };
-            let open = Open { cutoff: self, depth, child };
-            let ending = match solver.fill(open, &attempt.goals, &mut attempt.choices) {
-                Some((Fate::Kept, goals)) if depth < pass.depth => {
-                    if !dead_ends.iter().any(|(at, dead)| *at == depth + 1 && *dead == goals) {
-                        let next = Attempt { goals, choices: Choices::default(), additions: solver.additions.len() };
-                        above.push(std::mem::replace(&mut attempt, next));
-                        continue;
-                    }
-                    None
-                }
-                Some((Fate::Kept, goals)) => solver.end_scalar(open, &goals, pass.unchanged),
-                Some((Fate::Dropped, _)) if child != Child::None => Some(Ending::Dropped),
-                Some(_) => Some(Ending::Nothing),
+            let depth = top + above.len();
+            let open = self.open(pass, depth);
+            // The goals of a child that could not meet them.
+            let mut unmet = match solver.fill(open, &attempt.goals, &mut attempt.choices) {
                 None => None,
+                Some((Fate::Kept, goals)) if depth < pass.depth && !solver.is_dead_end(depth + 1, &goals) => {
+                    let next = Attempt { goals, choices: Choices::default(), additions: solver.additions.len() };
+                    above.push(std::mem::replace(&mut attempt, next));
+                    continue;
+                }
+                Some((fate, goals)) => match solver.end_child(open, fate, &goals, pass.unchanged) {
+                    Some(ending) => {
+                        return Some((
+                            depth,
+                            ending,
+                            above.iter().chain([&attempt]).any(|attempt| attempt.choices.has_more()),
+                        ));
+                    }
+                    None => Some(goals),
+                },
             };
-            if let Some(ending) = ending {
-                let has_more = above.iter().chain([&attempt]).any(|attempt| attempt.choices.has_more());
-                let doubts_last = self.offender == Offender::LastString;
-                return Some((
-                    Patch { depth, ending, additions: std::mem::take(&mut solver.additions), doubts_last },
-                    has_more,
-                ));
+            loop {
+                let depth = top + above.len();
+                if attempt.choices.has_more_since_checkpoint()
+                    && unmet.is_some_and(|goals| self.fails_anyway(solver, pass, depth, goals, probes))
+                {
+                    attempt.choices.back_to_checkpoint();
+                }
+                if attempt.choices.advance() {
+                    break;
+                }
+                solver.dead_ends.push((depth, attempt.goals.clone()));
+                unmet = Some(std::mem::replace(&mut attempt, above.pop()?).goals);
             }
-            while !attempt.choices.advance() {
-                let failed = std::mem::replace(&mut attempt, above.pop()?);
-                dead_ends.push((above.len() + 1, failed.goals));
-            }
-            solver.spend(BACKTRACK + dead_ends.len() / 8)?;
+            solver.spend(BACKTRACK + solver.dead_ends.len() / 8)?;
             solver.additions.truncate(attempt.additions);
         }
+    }
+
+    #[inline]
+    fn open(&self, pass: Pass, depth: usize) -> Open<'_, 'a> {
+        let child =
+            if depth < pass.depth { Child::Container { holds_something: depth < pass.holding } } else { pass.tip };
+        let all_stays = pass.holding == pass.depth && (pass.tip == Child::None || self.holds_something(pass.tip));
+        Open { cutoff: self, depth, child, in_doubt: (!all_stays).then_some(pass.holding) }
+    }
+
+    /// Whether the child at `depth` fails even the goals that it has however other rules are made to fail. Then no
+    /// other way to do that is worth a try.
+    #[cold]
+    fn fails_anyway(&self, solver: &mut Solver<'a>, pass: Pass, depth: usize, mut goals: Goals, probes: usize) -> bool {
+        let count = goals.len();
+        goals.retain(|goal| matches!(goal, Goal::Holds(_)));
+        if goals.len() == count || solver.is_dead_end(depth + 1, &goals) {
+            return true;
+        }
+        if depth == pass.depth {
+            return solver.end_child(self.open(pass, depth), Fate::Kept, &goals, pass.unchanged).is_none();
+        }
+        probes > 0 && self.descend(solver, pass, depth + 1, goals, probes - 1).is_none()
     }
 }
 
@@ -238,9 +284,14 @@ impl<'a> Open<'_, 'a> {
         }
     }
 
-    /// Whether a rule that shall fail has done so on the unfinished child, which stays.
+    /// Whether a rule that shall fail has done so on a part of the unfinished child that is sure to stay.
     pub(super) fn has_failed(&self, thread: Option<usize>, fate: Fate) -> bool {
-        fate == Fate::Kept && thread.is_some_and(|thread| !self.cutoff.checker.thread(thread).is_live())
+        let checker = self.cutoff.checker;
+        let has_failed = |thread| match (self.child, self.in_doubt) {
+            (Child::Container { .. }, Some(depth)) => checker.failed_before_child(depth, thread),
+            _ => !checker.thread(thread).is_live(),
+        };
+        fate == Fate::Kept && thread.is_some_and(has_failed)
     }
 
     /// Whether the unfinished child, if it is kept, can still meet a goal.
@@ -300,11 +351,20 @@ impl<'a> Solver<'a> {
         Some(())
     }
 
-    /// Ends the open string, number or literal so that it meets its goals.
     #[inline]
-    fn end_scalar(&mut self, open: Open<'_, 'a>, goals: &[Goal], unchanged: bool) -> Option<Ending> {
+    fn is_dead_end(&self, depth: usize, goals: &Goals) -> bool {
+        self.dead_ends.iter().any(|(at, dead)| *at == depth && dead == goals)
+    }
+
+    /// Ends the path at this child: a string, number or literal that is kept is made to meet its goals.
+    #[inline]
+    fn end_child(&mut self, open: Open<'_, 'a>, fate: Fate, goals: &[Goal], unchanged: bool) -> Option<Ending> {
         let text = open.cutoff.tape.tip_text();
         match open.child {
+            _ if fate == Fate::Replaced => Some(Ending::Nothing),
+            Child::None => Some(Ending::Nothing),
+            _ if fate == Fate::Dropped => Some(Ending::Dropped),
+            Child::Lost | Child::Container { .. } => None,
             Child::Literal(literal) => admits(self.table, goals, literal.into()).then_some(Ending::Literal(literal)),
             Child::String(fits) => {
                 let as_it_is = scalar_satisfies(self.table, goals, Scalar::String(open.cutoff.tape.tip_name()));
@@ -317,7 +377,7 @@ impl<'a> Solver<'a> {
                 };
                 Some(Ending::String { added, kind })
             }
-            _ => {
+            Child::Number => {
                 let digits = text.trim_end_matches(['.', 'e', 'E', '+', '-']);
                 let spelled =
                     Num::parse(digits).filter(|&number| scalar_satisfies(self.table, goals, Scalar::Number(number)));

@@ -40,6 +40,7 @@ pub(super) struct Compiler<'r> {
     pub(super) delegates: HashMap<(&'static str, Draft, String), u32>,
     jobs: Vec<(NodeId, Job<'r>)>,
     nodes: HashMap<(*const Value, Bindings), NodeId>,
+    root: Arc<Uri<String>>,
     has_dynamic_anchors: bool,
     steps: usize,
 }
@@ -68,6 +69,7 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, 
         delegates: HashMap::new(),
         jobs: Vec::new(),
         nodes: HashMap::new(),
+        root: Arc::new(base.clone()),
         has_dynamic_anchors: registry.has_dynamic_anchors(),
         steps: options.limits.steps,
     };
@@ -108,6 +110,12 @@ impl<'r> Compiler<'r> {
     pub(super) fn spend(&mut self, steps: usize) -> Result<(), Error> {
         self.steps = self.steps.checked_sub(steps).ok_or_else(|| plan::too_large(self.table.steps))?;
         Ok(())
+    }
+
+    /// Whether this is part of a meta-schema, whose defaults the author of the schema did not choose.
+    pub(super) fn is_built_in(&self, context: &Context<'_>) -> bool {
+        let base = context.resolver.base_uri();
+        base != self.root && base.authority().is_some_and(|authority| authority.host() == "json-schema.org")
     }
 
     /// A node with no subschema of its own to read.

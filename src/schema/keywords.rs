@@ -56,7 +56,8 @@ impl<'r> Reader<'_, 'r> {
         }
         source.nullable = self.compiler.open_api && self.get("nullable").is_some_and(|entry| entry.value == true);
 
-        let default = self.entry_value("default").map(|value| Box::new(value.clone()));
+        let default = self.entry_value("default").filter(|_| !self.compiler.is_built_in(self.context));
+        let default = default.map(|value| Box::new(value.clone()));
         let origin = &mut self.compiler.table.origins[self.node.index()];
         origin.default = default;
         if let ([Logic::All(nodes)], true) = (&source.logic[..], source.rules == [Term::Always; 7]) {
