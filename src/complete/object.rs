@@ -101,6 +101,10 @@ impl<'a> Solver<'a> {
     fn make_fail(&mut self, draft: &mut Draft<'_, 'a>, goals: &[Goal], choices: &mut Choices) -> Option<()> {
         // Finding out now spares trying every combination of the ways.
         draft.added.iter().try_for_each(|member| self.supply(&member.goals).map(|_| ()))?;
+        if let Some(open) = draft.open.filter(|open| draft.fate == Fate::Kept && matches!(open.child, Child::String(_)))
+        {
+            self.end_child(open, Fate::Kept, &draft.child.goals, false)?;
+        }
         choices.checkpoint();
         for &pick in &draft.selection.failing {
             if !draft.open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {

@@ -358,7 +358,13 @@ impl<'a> Solver<'a> {
 
     /// Ends the path at this child: a string, number or literal that is kept is made to meet its goals.
     #[inline]
-    fn end_child(&mut self, open: Open<'_, 'a>, fate: Fate, goals: &[Goal], unchanged: bool) -> Option<Ending> {
+    pub(super) fn end_child(
+        &mut self,
+        open: Open<'_, 'a>,
+        fate: Fate,
+        goals: &[Goal],
+        unchanged: bool,
+    ) -> Option<Ending> {
         let text = open.cutoff.tape.tip_text();
         match open.child {
             _ if fate == Fate::Replaced => Some(Ending::Nothing),

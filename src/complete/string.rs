@@ -72,7 +72,9 @@ impl Solver<'_> {
             self.spend(least / 16)?;
             let search = Search { table, goals, automata: &automata, binding, text, least, most };
             let padded = automata.is_empty().then(|| " ".repeat(least)).filter(|padding| search.is_valid(padding));
-            padded.or_else(|| search.run(self, 1)).or_else(|| search.run(self, 4 + 2 * goals.len()))
+            // The shortest ending seldom matches a pattern that it must not, so those join only a second, wider search.
+            let narrow = Search { automata: &automata[..binding], ..search };
+            padded.or_else(|| narrow.run(self, 1)).or_else(|| search.run(self, 4 + 2 * goals.len()))
         })
     }
 }
@@ -105,6 +107,7 @@ impl Search<'_> {
     /// Goes on from each state at most `visits` times. With one visit, one character stands for all that the
     /// automata treat alike.
     fn run(&self, solver: &mut Solver<'_>, visits: usize) -> Option<String> {
+        solver.spend(self.automata.len() * (1 + self.text.len() / 64))?;
         let mut walks: SmallVec<[Walk<'_>; 2]> = self.automata.iter().map(|automaton| automaton.walk()).collect();
         let starts: States = walks.iter_mut().map(Walk::start).collect();
         let states = self.step(&mut walks, &starts, self.text)?;

@@ -8,7 +8,7 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 /// The bytes that the states of one automaton may take, and likewise its source.
 const MEMORY: usize = 4 << 20;
@@ -29,7 +29,10 @@ impl Automaton {
 
     /// For the strings in which `regex` finds a match.
     pub(super) fn new(regex: &str) -> Option<Self> {
-        let hir = regex_syntax::parse(&format!("(?s:.)*(?:{regex})(?s:.)*")).ok()?;
+        let (hir, anything) = (regex_syntax::parse(regex).ok()?, regex_syntax::parse("(?s:.)*").ok()?);
+        // With nothing before an anchored pattern, the automaton dies as soon as the text cannot match.
+        let before = (!hir.properties().look_set_prefix().contains(Look::Start)).then(|| anything.clone());
+        let hir = Hir::concat(before.into_iter().chain([hir, anything]).collect());
         let config = thompson::Config::new().nfa_size_limit(Some(MEMORY)).which_captures(thompson::WhichCaptures::None);
         let nfa = thompson::Compiler::new().configure(config).build_from_hir(&hir).ok()?;
         // Clearing a full cache would renumber the states that a search holds, so it is an error instead.
