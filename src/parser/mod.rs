@@ -189,8 +189,8 @@ impl Parser {
     }
 
     /// As [`finish`](Self::finish), for a text known to be cut short: a number at the root stays open.
-    pub(crate) fn break_off(&mut self) {
-        self.conclude(false, &mut Dynamic(None));
+    pub(crate) fn break_off(&mut self, mut on_event: impl FnMut(Event<'_>)) {
+        self.conclude(false, &mut Dynamic(Some(&mut on_event)));
     }
 
     /// The result of [`finish`](Self::finish), through a shared reference.

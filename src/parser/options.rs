@@ -34,7 +34,7 @@ pub struct ParserOptions {
     pub(super) pick: Pick,
     pub(super) keep_going: bool,
     pub(super) arguments: bool,
-    pub(super) limits: Limits,
+    pub(crate) limits: Limits,
 }
 
 impl ParserOptions {

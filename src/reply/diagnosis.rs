@@ -1,0 +1,222 @@
+//! The report's message: what happened and where, then why and what to change.
+
+use std::borrow::Cow;
+
+use super::asked::TokenLimit;
+use super::assembly::Assembly;
+use super::request::{limit_names, reads_limit};
+use super::{Cause, Outcome, PartReport, Report};
+use crate::error::Excerpt;
+use crate::wire::Dialect;
+
+pub(super) fn message(report: &Report, assembly: &Assembly) -> Cow<'static, str> {
+    if report.outcome == Outcome::Complete {
+        return "The reply is complete.".into();
+    }
+    let what = what_happened(report);
+    match report.cause {
+        Some(cause) => format!("{what} {}", why(cause, report, assembly)).into(),
+        None => what.into(),
+    }
+}
+
+fn what_happened(report: &Report) -> String {
+    if let Some(error) = report.error().filter(|_| report.cause.is_none()) {
+        return format!("The reply was refused: {error}.");
+    }
+    let Some(part) = report.parts().find(|part| part.outcome == report.outcome) else {
+        return "All JSON that arrived is whole, but the reply was cut and more may have followed.".to_owned();
+    };
+    let subject = match part.name() {
+        Some(name) => format!("The call of `{}`", Excerpt(name, 80)),
+        None if part.is_call => "A call".to_owned(),
+        None => "The reply".to_owned(),
+    };
+    match (part.outcome, part.error()) {
+        (Outcome::Cut, _) if part.completion().is_none() => {
+            format!("{subject} was cut{}, and no valid completion was found.", place(part))
+        }
+        (Outcome::Cut, _) => format!("{subject} was cut{}.", place(part)),
+        (Outcome::Invalid, Some(error)) => format!("{subject} is invalid: {error}."),
+        (Outcome::NoJson, _) if report.cause.is_none() && !part.text.trim().is_empty() => {
+            format!("{subject} holds no JSON, only prose: \"{}\"", Excerpt(part.text.trim(), 60))
+        }
+        (Outcome::NoJson, _) if report.cause.is_none() => format!("{subject} is empty."),
+        _ => format!("{subject} stopped before any JSON."),
+    }
+}
+
+fn place(part: &PartReport) -> String {
+    let Some(error) = part.error().filter(|_| !part.text.trim().is_empty()) else {
+        return " before its first byte".to_owned();
+    };
+    let inside = match error.pointer() {
+        "" => " at the top level".to_owned(),
+        pointer => format!(" inside {}", Excerpt(pointer, 200)),
+    };
+    match error.line().zip(error.column()) {
+        Some((line, column)) => format!("{inside} (line {line}, column {column})"),
+        None => inside,
+    }
+}
+
+fn why(cause: Cause, report: &Report, assembly: &Assembly) -> String {
+    let ending = &assembly.ending;
+    let limits = LimitFacts::new(report, assembly);
+    let said = |message: Option<&str>| provider_words(message.or(ending.explanation.as_deref()), report);
+    match cause {
+        Cause::TokenLimit | Cause::HiddenLimit if limits.is_context_full => limits.context_full(),
+        Cause::TokenLimit => limits.reached(),
+        Cause::HiddenLimit => limits.hidden(),
+        Cause::ReasoningLimit => limits.spent_on_reasoning(),
+        Cause::Looping => "The model went on writing white space. Hang up and retry; asking for JSON in the prompt, \
+            with an example, makes such loops rarer."
+            .to_owned(),
+        Cause::StopSequence => stop_sequence(assembly),
+        Cause::EndedEarly => ended_early(report),
+        Cause::Dropped => "The body ended with no finish reason: the connection was lost, or the client or a proxy \
+            timed out. Retry, and check their timeouts."
+            .to_owned(),
+        Cause::Filtered => format!("The provider's filter stopped it{}", said(ending.block.as_deref())),
+        Cause::Refused => {
+            let refusal = String::from_utf8_lossy(&ending.refusal);
+            format!("The model refused{}", said(Some(&*refusal).filter(|refusal| !refusal.is_empty())))
+        }
+        Cause::ProviderError => match (report.error(), ending.error.as_deref()) {
+            (Some(error), None) => format!("The response cannot be read: {error}."),
+            (_, message) => format!("The provider reported an error{}", said(message)),
+        },
+    }
+}
+
+/// The end of a sentence: the provider's message, else its finish reason.
+fn provider_words(message: Option<&str>, report: &Report) -> String {
+    match (message, report.finish_reason()) {
+        (Some(message), _) => format!(": {}", Excerpt(message.trim(), 500)),
+        (None, Some(reason)) => format!(" (finish reason `{}`).", Excerpt(reason, 80)),
+        (None, None) => ".".to_owned(),
+    }
+}
+
+fn stop_sequence(assembly: &Assembly) -> String {
+    let advice = "from the request, or choose one that cannot occur in or before the JSON.";
+    match (&assembly.ending.stop_sequence, &assembly.fitting_stop) {
+        (Some(stop), _) => format!("The stop sequence \"{}\" ended it. Remove that {advice}", Excerpt(stop, 40)),
+        (None, Some(stop)) => {
+            format!("The request's stop sequence \"{}\" fits just there. Remove that {advice}", Excerpt(stop, 40))
+        }
+        (None, None) => format!("A stop sequence ended it. Remove that {advice}"),
+    }
+}
+
+fn ended_early(report: &Report) -> String {
+    let reason = report.finish_reason().map(|reason| format!(" (`{}`)", Excerpt(reason, 80))).unwrap_or_default();
+    let count = report.output_tokens().map(|tokens| format!(" after {tokens} tokens")).unwrap_or_default();
+    format!(
+        "The provider finished normally{reason}{count} with the JSON open: the model gave up, or the server hides a \
+         stop sequence or a limit of its own. Retry; if it recurs at one length, send a higher token limit."
+    )
+}
+
+/// What is known about the token limit.
+struct LimitFacts<'a> {
+    asked: Option<&'a TokenLimit>,
+    used: Option<u64>,
+    reasoning_tokens: u64,
+    dialect: Option<Dialect>,
+    is_context_full: bool,
+}
+
+impl<'a> LimitFacts<'a> {
+    fn new(report: &Report, assembly: &'a Assembly) -> Self {
+        let used = assembly.ending.tokens_used();
+        let reached = assembly.asked.token_limits.iter().find(|limit| Some(limit.tokens) == used);
+        Self {
+            asked: reached.or(assembly.asked.lowest_limit()),
+            used,
+            reasoning_tokens: assembly.ending.reasoning_tokens,
+            dialect: report.dialect.or(assembly.asked.traits.dialect),
+            is_context_full: matches!(report.finish_reason(), Some("model_context_window_exceeded" | "model_length")),
+        }
+    }
+
+    fn asked_name(&self) -> Option<&'a str> {
+        self.asked?.name.as_deref()
+    }
+
+    /// The name that this kind of server reads, if the limit was sent under another.
+    fn right_name(&self) -> Option<&'static str> {
+        let dialect = self.dialect?;
+        (!self.asked_name().is_some_and(|name| reads_limit(dialect, name))).then(|| limit_names(dialect)[0])
+    }
+
+    fn parameter(&self) -> String {
+        self.right_name().or(self.asked_name()).map_or("the limit".to_owned(), |name| format!("`{name}`"))
+    }
+
+    fn after(&self) -> String {
+        self.used.map(|tokens| format!(" after {}", count(tokens))).unwrap_or_default()
+    }
+
+    fn limit(&self) -> String {
+        match self.asked {
+            Some(limit) if self.used == Some(limit.tokens) => format!("the limit of {}", count(limit.tokens)),
+            Some(limit) => format!("the token limit{} ({} asked for)", self.after(), limit.tokens),
+            None => format!("the token limit{}", self.after()),
+        }
+    }
+
+    fn reached(&self) -> String {
+        let reasoning = match self.reasoning_tokens {
+            0 => String::new(),
+            tokens => format!(", of which reasoning took {tokens}"),
+        };
+        format!("It reached {}{reasoning}. Raise {}, or ask for a shorter answer.", self.limit(), self.parameter())
+    }
+
+    fn spent_on_reasoning(&self) -> String {
+        let (limit, parameter) = (self.limit(), self.parameter());
+        format!(
+            "The model was still reasoning when it reached {limit}. Raise {parameter}, or lower the reasoning effort."
+        )
+    }
+
+    fn context_full(&self) -> String {
+        let asked = self.asked.map(|limit| format!(" of the {} asked for", limit.tokens)).unwrap_or_default();
+        format!("The context window was full{}{asked}. Shorten the prompt, or use a larger window.", self.after())
+    }
+
+    fn hidden(&self) -> String {
+        let (after, parameter) = (self.after(), self.parameter());
+        let Some(asked) = self.asked else {
+            return format!(
+                "The request sets no token limit, and the server stopped{after}: that is its default, or the context \
+                 window is full. Send {parameter}."
+            );
+        };
+        let advice = match (self.asked_name(), self.right_name()) {
+            (Some(sent), Some(right)) => format!("This kind of server may not read `{sent}`: send `{right}`."),
+            (Some("max_completion_tokens"), None) => {
+                "Some servers, such as DeepSeek and Ollama, ignore `max_completion_tokens`: try `max_tokens`. \
+                 Otherwise the context window is full."
+                    .to_owned()
+            }
+            (Some(sent), None) if self.dialect == Some(Dialect::OpenAiChat) => format!(
+                "The context window is full, or the server caps or ignores `{sent}`: shorten the prompt, or try \
+                 `max_completion_tokens`."
+            ),
+            (Some(sent), None) => format!(
+                "The context window is full, or the server caps `{sent}`: shorten the prompt, or enlarge the window."
+            ),
+            (None, Some(right)) => {
+                format!("Check that the limit is sent as `{right}`, and that the prompt leaves room.")
+            }
+            (None, None) => "Check the name that the limit is sent under, and that the prompt leaves room.".to_owned(),
+        };
+        format!("The request asks for {}, but the server stopped{after}. {advice}", count(asked.tokens))
+    }
+}
+
+fn count(tokens: u64) -> String {
+    format!("{tokens} token{}", if tokens == 1 { "" } else { "s" })
+}

@@ -1,0 +1,133 @@
+//! What the provider said about how the reply ended.
+
+use super::asked::Asked;
+
+/// The kinds of finish reason.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    Normal,
+    Length,
+    Sequence,
+    Filter,
+    Refusal,
+    Fault,
+    /// One that we do not know, or a pause.
+    Other,
+}
+
+impl Stop {
+    /// No two providers give one word different meanings, so there is one table for all.
+    fn of(reason: &str) -> Self {
+        let mut buffer = [0; 32];
+        let Some(word) = buffer.get_mut(..reason.len()) else { return Self::Other };
+        word.copy_from_slice(reason.as_bytes());
+        word.make_ascii_lowercase();
+        match &*word {
+            b"stop" | b"tool_calls" | b"function_call" | b"eos" | b"eos_token" | b"completed" | b"end_turn"
+            | b"tool_use" | b"complete" | b"tool_call" => Self::Normal,
+            b"length" | b"max_tokens" | b"max_output_tokens" | b"model_length" | b"model_context_window_exceeded" => {
+                Self::Length
+            }
+            b"stop_sequence" => Self::Sequence,
+            b"content_filter"
+            | b"content_filtered"
+            | b"guardrail_intervened"
+            | b"safety"
+            | b"recitation"
+            | b"blocklist"
+            | b"prohibited_content"
+            | b"spii"
+            | b"language"
+            | b"model_armor"
+            | b"sensitive" => Self::Filter,
+            word if word.starts_with(b"image_") => Self::Filter,
+            b"refusal" => Self::Refusal,
+            b"error"
+            | b"failed"
+            | b"cancelled"
+            | b"abort"
+            | b"timeout"
+            | b"other"
+            | b"unexpected_tool_call"
+            | b"too_many_tool_calls"
+            | b"insufficient_system_resource"
+            | b"incomplete"
+            | b"in_progress"
+            | b"queued" => Self::Fault,
+            word if word.starts_with(b"malformed_") => Self::Fault,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// The most of a provider's message or a refusal that is kept.
+const MAX_MESSAGE: usize = 4096;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Ending {
+    /// The input was the model's text alone, so nothing is known of its ending.
+    pub(super) is_bare_text: bool,
+    pub(super) reason: Option<String>,
+    stop: Option<Stop>,
+    pub(super) has_marker: bool,
+    pub(super) stop_sequence: Option<String>,
+    pub(super) explanation: Option<String>,
+    pub(super) error: Option<String>,
+    pub(super) block: Option<String>,
+    pub(super) refusal: Vec<u8>,
+    pub(super) output_tokens: Option<u64>,
+    pub(super) reasoning_tokens: u64,
+    pub(super) counts_reasoning_apart: bool,
+}
+
+impl Ending {
+    /// A reason can come twice. A normal one does not take back another.
+    pub(super) fn finish(&mut self, reason: &str) {
+        let (stop, is_open) = (Stop::of(reason), matches!(self.stop, None | Some(Stop::Normal)));
+        if is_open || stop != Stop::Normal {
+            self.stop = Some(stop);
+            self.reason = Some(reason.to_owned());
+        }
+        self.reason.get_or_insert_with(|| reason.to_owned());
+    }
+
+    /// A gateway may call a cut call finished, and tell the truth only here.
+    pub(super) fn native_finish(&mut self, reason: &str) {
+        if Stop::of(reason) == Stop::Length {
+            self.stop = Some(Stop::Length);
+        }
+    }
+
+    pub(super) fn refuse(&mut self, text: &[u8]) {
+        self.refusal.extend_from_slice(&text[..text.len().min(MAX_MESSAGE - self.refusal.len())]);
+    }
+
+    /// How the reply stopped, by the provider's weightiest word on it; `None` if it was dropped.
+    pub(super) fn stop(&self) -> Option<Stop> {
+        match self.stop {
+            _ if self.error.is_some() => Some(Stop::Fault),
+            _ if !self.refusal.is_empty() => Some(Stop::Refusal),
+            _ if self.block.is_some() => Some(Stop::Filter),
+            None | Some(Stop::Normal) if self.stop_sequence.is_some() => Some(Stop::Sequence),
+            None => (self.has_marker || self.is_bare_text).then_some(Stop::Normal),
+            stop => stop,
+        }
+    }
+
+    /// Whether the finish reason was length, even if an error came with it.
+    pub(super) fn stopped_for_length(&self) -> bool {
+        self.stop == Some(Stop::Length)
+    }
+
+    /// All tokens written, reasoning included. A count of 0 is a server's way of not counting.
+    pub(super) fn tokens_used(&self) -> Option<u64> {
+        let apart = if self.counts_reasoning_apart { self.reasoning_tokens } else { 0 };
+        Some(self.output_tokens.unwrap_or(0).saturating_add(apart)).filter(|&tokens| tokens > 0)
+    }
+
+    /// Whether usage equals a limit that was asked for. Not every server counts reasoning against it.
+    pub(super) fn used_up_limit(&self, asked: &Asked) -> bool {
+        let unreasoned = self.output_tokens.filter(|_| self.counts_reasoning_apart);
+        asked.token_limits.iter().any(|limit| [self.tokens_used(), unreasoned].contains(&Some(limit.tokens)))
+    }
+}

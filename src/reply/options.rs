@@ -1,0 +1,124 @@
+//! The builder of a reply.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::asked::{Asked, LazySchema, TokenLimit};
+use super::assembly::Assembly;
+use super::input::{Input, Source};
+use super::{Finding, Reply, check, request};
+use crate::{Error, Limits, ParserOptions, Schema};
+
+/// What was asked for, and how to read the answer. One value can build any number of replies, and compiles each
+/// schema of the request once for all of them.
+///
+/// ```
+/// use json_sofar::{Reply, Schema};
+/// use serde_json::json;
+///
+/// let grade = Schema::new(&json!({"type": "object", "required": ["score"]}))?;
+/// let options = Reply::options().tool("grade", &grade).max_tokens(512).stop("\n\n");
+/// let (first, second) = (options.build()?, options.build()?);
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct ReplyOptions {
+    schema: Option<Schema>,
+    asked: Arc<Asked>,
+    parser: ParserOptions,
+    source: Source,
+    parses_every_event: bool,
+}
+
+impl ReplyOptions {
+    /// Takes the schemas, token limit, stop sequences and prefill from the request body, in any dialect.
+    pub fn request(mut self, body: &Value) -> Self {
+        request::read(body, Arc::make_mut(&mut self.asked));
+        self
+    }
+
+    /// The content's schema. Default: the request's, else any JSON.
+    pub fn schema(mut self, schema: &Schema) -> Self {
+        self.schema = Some(schema.clone());
+        self
+    }
+
+    /// The schema of a tool's arguments, in place of the request's.
+    pub fn tool(mut self, name: impl Into<String>, schema: &Schema) -> Self {
+        Arc::make_mut(&mut self.asked).tools.insert(name.into(), LazySchema::compiled(schema));
+        self
+    }
+
+    /// The token limit that was asked for.
+    pub fn max_tokens(mut self, tokens: u64) -> Self {
+        Arc::make_mut(&mut self.asked).token_limits.push(TokenLimit { name: None, tokens });
+        self
+    }
+
+    /// Adds a stop sequence that was asked for.
+    pub fn stop(mut self, sequence: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.asked).stops.push(sequence.into());
+        self
+    }
+
+    /// How the content and the calls' arguments are parsed. This sets the limits too.
+    pub fn parser(mut self, options: ParserOptions) -> Self {
+        self.parser = options;
+        self
+    }
+
+    /// The limits of the wire and of each parser. [`Limits::text`] bounds the text of all parts together.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.parser = self.parser.limits(limits);
+        self
+    }
+
+    /// What the bytes are. Default: a provider's response body in any dialect.
+    pub fn source(mut self, source: Source) -> Self {
+        self.source = source;
+        self
+    }
+
+    /// Turns learned frames off, for tests that hold them against the full parse.
+    #[doc(hidden)]
+    pub fn parse_every_event(mut self) -> Self {
+        self.parses_every_event = true;
+        self
+    }
+
+    /// A reader for one reply.
+    ///
+    /// # Errors
+    ///
+    /// If the content's schema comes from the request and does not compile. A tool's is compiled at its first call,
+    /// and one that does not compile makes that call invalid.
+    pub fn build(&self) -> Result<Reply, Error> {
+        Ok(self.build_for(&self.content_schema()?.cloned().unwrap_or_else(Schema::any)))
+    }
+
+    /// What in the request risks a cut: [`check_request`](super::check_request), with these options' schemas and
+    /// dialect in place of those that the request shows.
+    pub fn check(&self) -> Result<Vec<Finding>, Error> {
+        let dialect =
+            if let Source::Dialect(dialect) = self.source { Some(dialect) } else { self.asked.traits.dialect };
+        check::findings(&self.asked, self.content_schema()?, dialect, &self.parser.limits)
+    }
+
+    fn content_schema(&self) -> Result<Option<&Schema>, Error> {
+        match (&self.schema, &self.asked.content) {
+            (None, Some(requested)) => requested.get(None, &self.parser.limits).map(Some),
+            (schema, _) => Ok(schema.as_ref()),
+        }
+    }
+
+    pub(super) fn build_for(&self, schema: &Schema) -> Reply {
+        Reply {
+            input: Input::new(self.source, self.schema.as_ref(), &self.parser.limits, !self.parses_every_event),
+            assembly: Assembly::new(schema, Arc::clone(&self.asked), self.parser),
+            error: None,
+            is_finished: false,
+        }
+    }
+}

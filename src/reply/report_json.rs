@@ -1,0 +1,116 @@
+//! A report as JSON.
+
+use std::{fmt, io};
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::ser::Formatter;
+
+use super::{Cause, Outcome, PartReport, Report};
+use crate::tape::{Quoted, View};
+use crate::wire::Dialect;
+
+/// Something to serialize, and whether its values go out as text for [`Verbatim`] rather than as data.
+struct Json<'a, T> {
+    subject: &'a T,
+    is_verbatim: bool,
+}
+
+impl<T> Json<'_, T> {
+    fn of<'a, U>(&self, subject: &'a U) -> Json<'a, U> {
+        Json { subject, is_verbatim: self.is_verbatim }
+    }
+}
+
+impl Serialize for Json<'_, Report> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (report, mut map) = (self.subject, serializer.serialize_map(Some(8))?);
+        map.serialize_entry("outcome", &report.outcome())?;
+        map.serialize_entry("cause", &report.cause())?;
+        map.serialize_entry("message", report.message())?;
+        map.serialize_entry("dialect", &report.dialect())?;
+        map.serialize_entry("finish_reason", &report.finish_reason())?;
+        map.serialize_entry("output_tokens", &report.output_tokens())?;
+        map.serialize_entry("content", &self.of(report.content()))?;
+        map.serialize_entry("calls", &report.calls().iter().map(|call| self.of(call)).collect::<Vec<_>>())?;
+        map.end()
+    }
+}
+
+impl Serialize for Json<'_, PartReport> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (part, mut map) = (self.subject, serializer.serialize_map(None)?);
+        if part.is_call {
+            map.serialize_entry("id", &part.id())?;
+            map.serialize_entry("name", &part.name())?;
+        }
+        map.serialize_entry("text", part.text())?;
+        map.serialize_entry("outcome", &part.outcome())?;
+        if let Some(completion) = part.completion() {
+            map.serialize_entry("value", &self.of(&completion.view()))?;
+        }
+        map.serialize_entry("marks", part.marks())?;
+        map.serialize_entry("notes", part.notes())?;
+        map.end()
+    }
+}
+
+impl Serialize for Json<'_, View<'_>> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.is_verbatim {
+            true => serializer.serialize_bytes(self.subject.to_string().as_bytes()),
+            false => self.subject.serialize(serializer),
+        }
+    }
+}
+
+/// Writes bytes as the JSON text that they are, and escapes the controls that JSON itself lets through.
+struct Verbatim;
+
+impl Formatter for Verbatim {
+    fn write_byte_array<W: io::Write + ?Sized>(&mut self, writer: &mut W, json: &[u8]) -> io::Result<()> {
+        writer.write_all(json)
+    }
+
+    fn write_string_fragment<W: io::Write + ?Sized>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+        let quoted = Quoted(fragment).to_string();
+        writer.write_all(&quoted.as_bytes()[1..quoted.len() - 1])
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut serializer = serde_json::Serializer::with_formatter(Vec::new(), Verbatim);
+        Json { subject: self, is_verbatim: true }.serialize(&mut serializer).map_err(|_| fmt::Error)?;
+        f.write_str(str::from_utf8(&serializer.into_inner()).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Json { subject: self, is_verbatim: false }.serialize(serializer)
+    }
+}
+
+impl Serialize for PartReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Json { subject: self, is_verbatim: false }.serialize(serializer)
+    }
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl Serialize for Dialect {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}

@@ -1,0 +1,84 @@
+//! What every dialect is reduced to.
+
+use std::borrow::Cow;
+
+use crate::Error;
+
+/// One step of a reply, for [`Reply::push_delta`](crate::Reply::push_delta) when a client library has already
+/// decoded the response.
+///
+/// ```
+/// use json_sofar::{Cause, Delta, Reply, Schema};
+///
+/// let mut reply = Reply::new(&Schema::any());
+/// reply.push_delta(Delta::Content(r#"{"reason": "it"#.into()))?;
+/// reply.push_delta(Delta::Finish("length".into()))?;
+/// assert_eq!(reply.finish().cause(), Some(Cause::TokenLimit));
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delta<'a> {
+    /// More of the answer.
+    Content(Cow<'a, str>),
+    /// More reasoning, which is not kept. Empty text says that the model is reasoning out of sight.
+    Reasoning(Cow<'a, str>),
+    /// More of a refusal.
+    Refusal(Cow<'a, str>),
+    /// The start of a tool call, or more of one. A new id starts a new call; otherwise the index tells which is meant.
+    Call {
+        /// The provider's number for the call.
+        index: Option<u64>,
+        /// The call's id.
+        id: Option<Cow<'a, str>>,
+        /// The tool's name.
+        name: Option<Cow<'a, str>>,
+        /// More of the arguments' JSON text.
+        arguments: Cow<'a, str>,
+    },
+    /// The arguments of the latest call as JSON text, where the provider sent an object rather than the model's text.
+    /// Providers close such an object themselves, so it counts as cut if the reply then stops for length.
+    ParsedArguments(Cow<'a, str>),
+    /// The finish reason in the provider's own word, such as `stop`, `length` or `MAX_TOKENS`.
+    Finish(Cow<'a, str>),
+    /// The finish reason of the server behind a gateway. Send it before [`Finish`](Self::Finish).
+    NativeFinish(Cow<'a, str>),
+    /// The provider's explanation of its finish reason.
+    Explanation(Cow<'a, str>),
+    /// The stop sequence that ended the reply.
+    StopSequence(Cow<'a, str>),
+    /// The tokens written so far. The last count stands.
+    Usage {
+        /// As the provider counts them.
+        output_tokens: u64,
+    },
+    /// The tokens spent on reasoning so far. The last count stands.
+    ReasoningUsage {
+        /// As the provider counts them.
+        tokens: u64,
+        /// Whether [`Usage`](Self::Usage) includes them, as it does everywhere but at Gemini and xAI.
+        included: bool,
+    },
+    /// A filter blocked the request, with the provider's message.
+    Blocked(Cow<'a, str>),
+    /// The provider failed, with its message.
+    Error(Cow<'a, str>),
+    /// The provider's terminal marker, such as `[DONE]`. A stream that merely runs out has none.
+    End,
+}
+
+/// Where a piece of text belongs. A call is given by the provider's index, or else is the latest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Channel {
+    Content,
+    Reasoning,
+    Refusal,
+    Arguments(Option<u64>),
+    ParsedArguments(Option<u64>),
+}
+
+/// Receives a reply. Text comes as bytes, since its reader checks the encoding anyway.
+pub(crate) trait Sink {
+    fn text(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error>;
+    fn delta(&mut self, delta: Delta<'_>) -> Result<(), Error>;
+}

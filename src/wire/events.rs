@@ -1,0 +1,259 @@
+//! Reads one event of any framing: by the learned frame if it fits, else by a full parse.
+
+use base64::Engine;
+
+use super::dialects::{Context, Decoder, errors};
+use super::emitter::{Emitter, Memory, Piece};
+use super::framing::sse::{self, Data};
+use super::framing::{Framer, binary};
+use super::json::{self, Fault, Json, Token};
+use super::learned::Frame;
+use super::{Delta, Dialect, Sink, unreadable};
+use crate::{Error, Limits};
+
+/// How much deeper than the model's own JSON an envelope may be.
+const ENVELOPE_DEPTH: usize = 16;
+
+/// An error, by who raised it: only the wire's own have a place in the body.
+#[derive(Debug)]
+pub(super) enum Failure {
+    Wire(Error),
+    Passed(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Wire(error)
+    }
+}
+
+impl Failure {
+    pub(super) fn into_error(self, offset: u64) -> Error {
+        match self {
+            Self::Wire(error) => unreadable::at_offset(error, offset),
+            Self::Passed(error) => error,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Events {
+    decoder: Decoder,
+    tokens: Vec<Token>,
+    memory: Memory,
+    frame: Frame,
+    /// Set in a binary stream, where a frame covers the headers and payload of events with headers this long.
+    headers_length: Option<usize>,
+    learns_frames: bool,
+    max_depth: usize,
+    /// The error for the first event that no dialect knew. It stands if none ever does.
+    stranger: Option<Error>,
+    is_untouched: bool,
+}
+
+pub(super) fn max_depth(limits: &Limits) -> usize {
+    // A body may echo the request's schemas, which a low limit on the model's JSON says nothing about.
+    limits.depth.max(Limits::default().depth).saturating_add(ENVELOPE_DEPTH)
+}
+
+impl Events {
+    pub(super) fn new(dialect: Option<Dialect>, limits: &Limits, learns_frames: bool) -> Self {
+        Self {
+            decoder: Decoder::new(dialect),
+            tokens: Vec::new(),
+            memory: Memory::default(),
+            frame: Frame::default(),
+            headers_length: None,
+            learns_frames,
+            max_depth: max_depth(limits),
+            stranger: None,
+            is_untouched: true,
+        }
+    }
+
+    pub(super) fn dialect(&self) -> Option<Dialect> {
+        if self.headers_length.is_some() { Some(Dialect::Bedrock) } else { self.decoder.dialect() }
+    }
+
+    /// Whether no data has been read yet.
+    pub(super) fn is_untouched(&self) -> bool {
+        self.is_untouched
+    }
+
+    /// Gathers the text of the events at the front of `input` that fit the frame, and gives their length.
+    #[inline(always)]
+    pub(super) fn replay_all(&mut self, input: &[u8], max_event: usize) -> usize {
+        let mut at = 0;
+        if self.frame.channel().is_some() && self.headers_length.is_none() {
+            while at < input.len() {
+                let window = &input[at..input.len().min(at + max_event)];
+                let Some((text, length)) = self.frame.read(window) else { break };
+                self.memory.pieces.gather(window, text);
+                at += length;
+            }
+        }
+        at
+    }
+
+    /// Passes on the gathered text: one push for many events.
+    #[inline(always)]
+    pub(super) fn flush(&mut self, sink: &mut (impl Sink + ?Sized)) -> Result<(), Error> {
+        self.frame.channel().map_or(Ok(()), |channel| self.memory.pieces.flush(channel, sink))
+    }
+
+    fn replay_one(&mut self, event: &[u8]) -> bool {
+        let fit =
+            self.frame.channel().and_then(|_| self.frame.read(event)).filter(|&(_, length)| length == event.len());
+        fit.map(|(text, _)| self.memory.pieces.gather(event, text)).is_some()
+    }
+
+    /// Makes way for a full parse, which may change what the learned frame meant.
+    fn leave_frame(&mut self, sink: &mut dyn Sink) -> Result<(), Failure> {
+        self.flush(sink).map_err(Failure::Passed)?;
+        self.frame.forget();
+        Ok(())
+    }
+
+    pub(super) fn read(&mut self, framer: &Framer, event: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
+        match (framer, event) {
+            (Framer::Binary(_), _) => self.read_binary(&binary::Message::open(event)?, sink),
+            _ if self.replay_one(event) => Ok(()),
+            (Framer::Sse(_), _) => self.read_sse(event, false, sink),
+            (Framer::Objects(_), [b'{', ..]) => {
+                let piece = self.parse(event, Context::default(), sink)?;
+                self.learn(event, 0, event, piece);
+                Ok(())
+            }
+            (Framer::Objects(_), b"]") => self.end(event, sink),
+            (Framer::Objects(_), b"[" | b",") => Ok(()),
+            (Framer::Objects(_), _) if event.trim_ascii().is_empty() => Ok(()),
+            (Framer::Objects(_), _) => Err(unreadable::quoting("expected a JSON object, found", &event[..1]).into()),
+        }
+    }
+
+    /// Reads an event that the end of the body cut short, if only by its blank line.
+    pub(super) fn read_last(&mut self, framer: &Framer, event: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
+        match framer {
+            Framer::Sse(_) => self.read_sse(event, true, sink),
+            Framer::Objects(_) => {
+                self.parse(event, Context { is_last: true, ..Context::default() }, sink).map(|_piece| ())
+            }
+            Framer::Binary(_) if self.is_untouched && event[0] != 0 => Err(unreadable::foreign(event).into()),
+            Framer::Binary(_) => {
+                self.headers_length.get_or_insert(0);
+                Ok(())
+            }
+        }
+    }
+
+    fn read_sse(&mut self, event: &[u8], is_last: bool, sink: &mut dyn Sink) -> Result<(), Failure> {
+        let fields = sse::fields(event);
+        let (data, start) = match &fields.data {
+            Data::InPlace(span) => (&event[span.clone()], Some(span.start)),
+            Data::Joined(lines) => (lines.as_slice(), None),
+            Data::None if event.starts_with(b"<") || self.is_untouched && !sse::opens_with_field(event) => {
+                return Err(unreadable::foreign(event).into());
+            }
+            Data::None => return Ok(()),
+        };
+        let context = Context { name: fields.name, is_sse: true, is_last };
+        match data.trim_ascii() {
+            [] => Ok(()),
+            b"[DONE]" => self.end(data, sink),
+            [b'{', ..] => {
+                let piece = self.parse(data, context, sink)?;
+                if let Some(start) = start.filter(|_| !is_last) {
+                    self.learn(event, start, data, piece);
+                }
+                Ok(())
+            }
+            text if context.name == b"error" => self.fail(String::from_utf8_lossy(text).into_owned(), sink),
+            // A named event may hold anything. In an unnamed one, broken JSON could hide lost text.
+            _ if is_last || !matches!(context.name, b"" | b"message") => Ok(()),
+            text => match json::index(text, self.max_depth, &mut self.tokens) {
+                Ok(()) => Ok(()),
+                Err(_) => Err(unreadable::quoting("an event is not JSON", text).into()),
+            },
+        }
+    }
+
+    fn read_binary(&mut self, message: &binary::Message<'_>, sink: &mut dyn Sink) -> Result<(), Failure> {
+        let has_same_headers = self.headers_length.replace(message.headers_length) == Some(message.headers_length);
+        if has_same_headers && self.replay_one(message.bytes) {
+            return Ok(());
+        }
+        self.leave_frame(sink)?;
+        let (headers, payload) = (message.headers()?, &message.bytes[message.headers_length..]);
+        if headers.is_failure || headers.event_type == b"chunk" {
+            let is_json = json::index(payload, self.max_depth, &mut self.tokens).is_ok();
+            let json = Json { text: payload, tokens: if is_json { &self.tokens } else { &[] } };
+            if headers.is_failure {
+                let text = errors::bedrock_message(&headers, json.root());
+                return self.fail(text, sink);
+            }
+            let event = base64::engine::general_purpose::STANDARD.decode(json.root().get("bytes").bytes());
+            let event =
+                event.map_err(|error| unreadable::because(format!("a Bedrock chunk is not base64: {error}")))?;
+            self.parse(&event, Context::default(), sink)?;
+        } else if !payload.is_empty() {
+            let piece = self.parse(payload, Context { name: headers.event_type, ..Context::default() }, sink)?;
+            self.learn(message.bytes, message.headers_length, payload, piece);
+        }
+        Ok(())
+    }
+
+    fn parse(&mut self, text: &[u8], context: Context<'_>, sink: &mut dyn Sink) -> Result<Option<Piece>, Failure> {
+        self.leave_frame(sink)?;
+        let is_first = std::mem::take(&mut self.is_untouched);
+        let is_broken_off = match json::index(text, self.max_depth, &mut self.tokens) {
+            Ok(()) => false,
+            Err(Fault::Open) if context.is_last => true,
+            Err(Fault::TooDeep) => return Err(unreadable::too_deep(self.max_depth).into()),
+            Err(_) => return Err(unreadable::quoting("an event is not JSON", text).into()),
+        };
+        let json = Json { text, tokens: &self.tokens };
+        // Half an event gives no text, but half a plain body is all there is.
+        if is_broken_off && (context.is_sse || !is_first) {
+            self.decoder.recognise(json.root(), context);
+            return Ok(None);
+        }
+        let mut emitter = Emitter::new(sink, &mut self.memory, is_broken_off);
+        self.decoder.read(json.root(), context, &mut emitter);
+        let piece = emitter.into_piece().map_err(Failure::Passed)?;
+        if !is_broken_off {
+            self.note_stranger(text);
+        }
+        Ok(piece)
+    }
+
+    fn learn(&mut self, event: &[u8], json_start: usize, text: &[u8], piece: Option<Piece>) {
+        if let Some(piece) = piece.filter(|_| self.learns_frames) {
+            self.frame.learn(event, json_start, &Json { text, tokens: &self.tokens }, piece);
+        }
+    }
+
+    fn end(&mut self, marker: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
+        self.leave_frame(sink)?;
+        self.note_stranger(marker);
+        sink.delta(Delta::End).map_err(Failure::Passed)
+    }
+
+    fn fail(&mut self, message: String, sink: &mut dyn Sink) -> Result<(), Failure> {
+        self.leave_frame(sink)?;
+        self.is_untouched = false;
+        self.decoder.has_understood = true;
+        sink.delta(Delta::Error(message.into())).map_err(Failure::Passed)
+    }
+
+    fn note_stranger(&mut self, text: &[u8]) {
+        if !self.decoder.has_understood && self.stranger.is_none() {
+            let format = self.decoder.dialect().map_or("any provider's".to_owned(), |dialect| format!("the {dialect}"));
+            self.stranger = Some(unreadable::quoting(&format!("the body is not in {format} format"), text));
+        }
+    }
+
+    /// A body of which nothing was understood must not pass for an empty reply.
+    pub(super) fn check_understood(&mut self) -> Result<(), Error> {
+        self.stranger.take().filter(|_| !self.decoder.has_understood).map_or(Ok(()), Err)
+    }
+}

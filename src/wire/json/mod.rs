@@ -1,0 +1,12 @@
+//! The JSON of a provider's envelope.
+//!
+//! Unlike model text, an event is at hand whole, and most of it is never looked at. So it is indexed in place, which
+//! also yields the offsets that a learned frame is cut from.
+
+mod index;
+mod node;
+pub(super) mod string;
+pub(super) mod window;
+
+pub(super) use index::{Fault, Shape, Token, index};
+pub(super) use node::{Json, Node};

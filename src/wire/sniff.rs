@@ -1,0 +1,140 @@
+//! Tells a provider's body from a model's own text, for input that may be either.
+
+use super::dialects::{self, Context, errors};
+use super::framing::{self, objects::Brackets};
+use super::json::{self, Fault, Json, Node, Token};
+use crate::Limits;
+
+/// What the opening of the input shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Signature {
+    /// Nothing of a provider.
+    None,
+    /// A provider's framing, or something else that no model wrote.
+    Framing,
+    /// JSON in the shape of a provider's reply.
+    Reply,
+    /// JSON with a provider's `error`.
+    Error,
+    /// JSON with little but a `message` or a `detail`, as some providers' errors have.
+    Message,
+}
+
+/// The top-level keys of providers' bodies, whatever order a server or a recorder puts them in.
+const PROVIDER_KEYS: &str = "background billing candidates choices citations code completed_at container content \
+    content_filters context context_management conversation copilot_usage cost createTime created created_at detail \
+    details done done_reason error error_type eval_count eval_duration finish_reason frequency_penalty id \
+    incomplete_details instructions kv_transfer_params load_duration max_output_tokens max_tool_calls message Message \
+    metadata metrics model modelVersion moderation object output param promptFeedback prompt_filter_results provider \
+    remote_host remote_model request_id response responseId role service_tier status statusCode status_code \
+    stopReason stop_details stop_reason stop_sequence system_fingerprint thinking timings trace type usage \
+    usageMetadata user_id additionalModelResponseFields";
+
+/// Holds the input back until it has shown what it is.
+#[derive(Debug, Clone)]
+pub(crate) struct Sniffer {
+    held: Vec<u8>,
+    /// Whether to give up on JSON at its first foreign key, rather than wait for its end.
+    is_hasty: bool,
+    /// How much must be held for another look. It grows geometrically, which keeps the work linear.
+    next_look: usize,
+    max_held: usize,
+    max_depth: usize,
+}
+
+impl Sniffer {
+    pub(crate) fn new(is_hasty: bool, limits: &Limits) -> Self {
+        let (max_held, max_depth) = (limits.event.min(i32::MAX as usize), super::events::max_depth(limits));
+        Self { held: Vec::new(), is_hasty, next_look: 0, max_held, max_depth }
+    }
+
+    pub(crate) fn push(&mut self, input: &[u8]) -> Option<Signature> {
+        self.held.extend_from_slice(input);
+        if self.held.len() >= self.max_held {
+            return Some(self.finish());
+        }
+        if self.held.len() < self.next_look {
+            return None;
+        }
+        self.next_look = if self.held.len() < 1024 { 0 } else { self.held.len() + self.held.len() / 2 };
+        self.look(false)
+    }
+
+    pub(crate) fn finish(&self) -> Signature {
+        self.look(true).unwrap_or(Signature::None)
+    }
+
+    pub(crate) fn into_held(self) -> Vec<u8> {
+        self.held
+    }
+
+    fn look(&self, is_last: bool) -> Option<Signature> {
+        let held = &self.held[..self.held.len().min(self.max_held)];
+        let text = &held[framing::filler_length(held)..];
+        match text {
+            _ if text.iter().take(6).any(|&byte| byte == 0) || text.starts_with(&[0x1f, 0x8b]) => {
+                Some(Signature::Framing)
+            }
+            [] | [b'{' | b'['] => None,
+            [b'{', ..] => self.look_at_object(text, is_last),
+            [b'[', items @ ..] => match items.trim_ascii_start() {
+                [] => None,
+                item @ [b'{', ..] => match self.look_at_object(item, is_last)? {
+                    Signature::Message => Some(Signature::None),
+                    signature => Some(signature),
+                },
+                _ => Some(Signature::None),
+            },
+            _ if text.len() < 6 && !is_last => None,
+            _ => look_at_lines(text, is_last),
+        }
+    }
+
+    fn look_at_object(&self, text: &[u8], is_last: bool) -> Option<Signature> {
+        let text = &text[..Brackets::default().find_end(text).unwrap_or(text.len())];
+        let mut tokens: Vec<Token> = Vec::new();
+        let may_go_on = json::index(text, self.max_depth, &mut tokens) == Err(Fault::Open) && !is_last;
+        let json = Json { text, tokens: &tokens };
+        let object = json.root();
+        let is_known = |key: Node<'_>| PROVIDER_KEYS.split(' ').any(|known| key.is(known));
+        let has_foreign_key = !object.members().all(|(key, _)| is_known(key));
+        let is_reply = dialects::recognise(object, Context::default()).is_some();
+        if may_go_on {
+            return (self.is_hasty && has_foreign_key && !is_reply).then_some(Signature::None);
+        }
+        let is_nested_error = object.get("error").get("message").is_string();
+        Some(if is_reply {
+            Signature::Reply
+        } else if errors::is_error(object) && (is_nested_error || !has_foreign_key) {
+            Signature::Error
+        } else if errors::is_bare_message(object) && !has_foreign_key && !object.is_open() {
+            Signature::Message
+        } else {
+            Signature::None
+        })
+    }
+}
+
+/// Looks for a stream, a page or a header block in text that does not open with JSON.
+fn look_at_lines(text: &[u8], is_last: bool) -> Option<Signature> {
+    const FRAMINGS: [&str; 8] =
+        ["data:", "event:", "error: {", "error:{", "HTTP/1.", "HTTP/2 ", "HTTP/3 ", "<!doctype html"];
+    const PAGES: [&str; 3] = ["<html", "<!DOCTYPE html", "<!DOCTYPE HTML"];
+    const PREAMBLES: [&str; 3] = [":", "id:", "retry:"];
+
+    let mut is_stream = false;
+    for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
+        let opens = |opening: &&str| line.starts_with(opening.as_bytes());
+        let may_open = |opening: &&str| opening.as_bytes().starts_with(line);
+        if FRAMINGS.iter().chain(&PAGES).any(opens) || is_stream && line.starts_with(b"{") {
+            return Some(Signature::Framing);
+        } else if line.trim_ascii().is_empty() {
+            is_stream |= text.starts_with(b": ");
+        } else if FRAMINGS.iter().chain(&PAGES).chain(&PREAMBLES).any(may_open) {
+            break;
+        } else if !PREAMBLES.iter().any(opens) {
+            return Some(Signature::None);
+        }
+    }
+    is_last.then_some(if is_stream { Signature::Framing } else { Signature::None })
+}
