@@ -1,0 +1,99 @@
+//! The arguments, and their help.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use json_sofar::{Dialect, Pick, Source};
+
+const EXAMPLES: &str = "\
+Examples:
+  json-sofar complete --schema judge.json reply.txt      a valid value from a cut reply
+  json-sofar report --request request.json reply.sse     why was it cut?
+  curl -sN $URL -d @request.json | json-sofar watch --request request.json
+  json-sofar check-request request.json                  before sending it
+
+Exit codes:
+  0 complete   1 invalid   2 usage, file or schema error   3 cut   4 no JSON or failed   5 rejected";
+
+/// Reads the JSON that a language model writes: checks it against a schema, completes it if it was cut, and says why.
+#[derive(Debug, clap::Parser)]
+#[command(version, after_help = EXAMPLES)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) verb: Verb,
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Verb {
+    /// Print the value (a line per tool call), only if the model finished it
+    #[command(after_help = "Example:\n  json-sofar parse --schema judge.json reply.sse | jq .verdict\n\n\
+        Exit codes: 0 complete, 1 invalid, 3 cut, 4 no JSON or failed.")]
+    Parse(Input),
+    /// Print a valid value even if the reply was cut; what is not the model's is listed on standard error
+    #[command(after_help = "Example:\n  json-sofar complete --schema judge.json --require /score reply.sse\n\n\
+        Exit codes: 0 printed, 1 invalid, 3 cut and refused, 4 no JSON or failed.")]
+    Complete {
+        #[command(flatten)]
+        input: Input,
+        /// Print nothing unless the value at this JSON Pointer arrived whole; may be repeated
+        #[arg(long, value_name = "POINTER", value_parser = pointer)]
+        require: Vec<String>,
+    },
+    /// Print one JSON object: outcome, cause, message, and each part with its value and marks
+    #[command(after_help = "Example:\n  json-sofar report --request request.json reply.sse | jq -r .message\n\n\
+        The exit code is 0 whatever the outcome.")]
+    Report(Input),
+    /// Show the value as it grows; in a pipe, write one JSON event a line
+    #[command(after_help = "Example:\n  curl -sN $URL -d @request.json | json-sofar watch --accept passing.json\n\n\
+        Exit codes: 0 complete or accepted, 1 invalid, 3 cut, 4 no JSON or failed, 5 rejected.")]
+    Watch {
+        #[command(flatten)]
+        input: Input,
+        /// Stop as soon as the value is sure to satisfy this JSON Schema, or sure not to
+        #[arg(long, value_name = "FILE")]
+        accept: Option<PathBuf>,
+    },
+    /// List what in a request body risks a cut
+    #[command(after_help = "Example:\n  json-sofar check-request --from anthropic request.json\n\n\
+        Exit codes: 0 nothing found, 1 findings.")]
+    CheckRequest(Input),
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Input {
+    /// The input; standard input if it is left out or is "-"
+    pub(crate) file: Option<PathBuf>,
+    /// The JSON Schema of the content [default: the request's, else any JSON]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) schema: Option<PathBuf>,
+    /// The request body, for its schemas, token limit, stop sequences and prefill
+    #[arg(long, value_name = "FILE")]
+    pub(crate) request: Option<PathBuf>,
+    /// Take exactly one RFC 8259 text: no prose, no fences, no mended slips
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// Which value to take when the text holds several [default: that is an error]
+    #[arg(long, value_name = "WHICH", value_parser = pick())]
+    pub(crate) pick: Option<Pick>,
+    /// What the input is: the model's own text, or a provider's body
+    #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = source())]
+    pub(crate) from: Source,
+}
+
+fn pointer(text: &str) -> Result<String, &'static str> {
+    let is_pointer = text.is_empty() || text.starts_with('/');
+    is_pointer.then(|| text.to_owned()).ok_or("a JSON Pointer begins with a slash, as in /score")
+}
+
+fn pick() -> impl TypedValueParser<Value = Pick> {
+    PossibleValuesParser::new(["first", "last"]).map(|name| if name == "first" { Pick::First } else { Pick::Last })
+}
+
+fn source() -> impl TypedValueParser<Value = Source> {
+    let names = ["auto", "text"].into_iter().chain(Dialect::ALL.iter().map(|dialect| dialect.as_str()));
+    PossibleValuesParser::new(names).try_map(|name| match name.as_str() {
+        "auto" => Ok(Source::Auto),
+        "text" => Ok(Source::Text),
+        dialect => dialect.parse().map(Source::Dialect),
+    })
+}

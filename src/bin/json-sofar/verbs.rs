@@ -1,0 +1,92 @@
+//! The verbs that read all of their input before they write.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use json_sofar::{Completion, Outcome, PartReport, Report};
+use serde::de::IgnoredAny;
+
+use crate::args::Input;
+use crate::exit::{Exit, Failure, tell};
+use crate::files::{self, Reader};
+
+pub(crate) fn parse(input: &Input) -> Result<Exit, Failure> {
+    let report = read(input)?;
+    if report.outcome() == Outcome::Complete {
+        print_lines(report.parts().filter_map(PartReport::completion))?;
+        report.parts().for_each(tell_remarks);
+    } else {
+        tell_diagnosis(&report);
+    }
+    Ok(report.outcome().into())
+}
+
+pub(crate) fn complete(input: &Input, required: &[String]) -> Result<Exit, Failure> {
+    let report = read(input)?;
+    let completions: Option<Vec<_>> = report.parts().map(PartReport::completion).collect();
+    let Some(completions) = completions.filter(|_| report.outcome() <= Outcome::Cut) else {
+        tell_diagnosis(&report);
+        return Ok(report.outcome().into());
+    };
+    let lacking = |value: &Completion<'_>| required.iter().find_map(|pointer| value.get::<IgnoredAny>(pointer).err());
+    if let Some(error) = completions.iter().copied().find_map(lacking) {
+        tell(format_args!("required: {error}"));
+        tell_diagnosis(&report);
+        return Ok(if report.outcome() == Outcome::Cut { Exit::Cut } else { Exit::Invalid });
+    }
+    print_lines(completions)?;
+    report.parts().for_each(tell_remarks);
+    tell_diagnosis(&report);
+    Ok(Exit::Success)
+}
+
+pub(crate) fn report(input: &Input) -> Result<Exit, Failure> {
+    print_lines([read(input)?])?;
+    Ok(Exit::Success)
+}
+
+pub(crate) fn check_request(input: &Input) -> Result<Exit, Failure> {
+    if input.file.is_some() && input.request.is_some() {
+        return Err(Failure::Message("give the request as FILE or with --request, not both".to_owned()));
+    }
+    let request = Reader::open(input.request.as_deref().or(input.file.as_deref()))?;
+    let options = files::options(input, Some(request), input.from)?;
+    let findings = options.check().map_err(|error| Failure::Message(error.to_string()))?;
+    print_lines(findings.iter().map(|finding| format!("{}: {finding}", finding.kind().as_str())))?;
+    Ok(if findings.is_empty() { Exit::Success } else { Exit::Invalid })
+}
+
+fn read(input: &Input) -> Result<Report, Failure> {
+    let mut reply = files::reply(input, input.from)?;
+    let mut reader = Reader::open(input.file.as_deref())?;
+    // The error of a push is in the report.
+    while reader.next_chunk()?.is_some_and(|chunk| reply.push(chunk).is_ok()) {}
+    Ok(reply.finish())
+}
+
+fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    out.flush()
+}
+
+/// What in a printed value was mended or supplied.
+fn tell_remarks(part: &PartReport) {
+    let call = part.name().map(|name| format!(" in `{name}`")).unwrap_or_default();
+    part.notes().iter().for_each(|note| tell(format_args!("note{call}: {note}")));
+    part.marks().iter().for_each(|mark| tell(format_args!("mark{call}: {mark}")));
+}
+
+fn tell_diagnosis(report: &Report) {
+    if report.outcome() != Outcome::Complete {
+        tell(format_args!("{}: {}", headline(report), report.message()));
+    }
+}
+
+/// The outcome with its cause, such as `cut (token-limit)`.
+pub(crate) fn headline(report: &Report) -> String {
+    match report.cause() {
+        Some(cause) => format!("{} ({cause})", report.outcome()),
+        None => report.outcome().to_string(),
+    }
+}

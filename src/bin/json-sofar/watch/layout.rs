@@ -1,0 +1,154 @@
+//! Lays a reply out as rows that fit a window. Only the last rows are kept, since that is where it grows.
+
+use std::collections::VecDeque;
+
+use json_sofar::{Kind, Parser, Reply, View};
+use unicode_width::UnicodeWidthChar;
+
+use crate::escape::{Harmless, Quoted};
+
+/// The columns before a row's text: its sign and a space.
+pub(super) const GUTTER: usize = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Finished,
+    Open,
+    Missing,
+    Remark,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Row {
+    pub(super) state: State,
+    /// It goes on with the text of the row above.
+    pub(super) is_wrapped: bool,
+    pub(super) text: String,
+}
+
+#[derive(Debug)]
+pub(super) struct Layout {
+    rows: VecDeque<Row>,
+    width: usize,
+    height: usize,
+    is_clipped: bool,
+    /// The pointers of the required members that the current part still lacks.
+    missing: Vec<String>,
+}
+
+impl Layout {
+    pub(super) fn rows(reply: &Reply, columns: usize, height: usize) -> VecDeque<Row> {
+        let (width, height) = (columns.saturating_sub(GUTTER).max(2), height.max(2));
+        let mut layout = Self { rows: VecDeque::new(), width, height, is_clipped: false, missing: Vec::new() };
+        layout.part(reply.content());
+        for call in layout.last_ones(reply.calls().iter(), reply.calls().len()) {
+            layout.line(State::Remark, 0, &format!("call {}", Harmless(call.name().unwrap_or_default())));
+            layout.part(call.parser());
+        }
+        if layout.is_clipped {
+            layout.rows[0] = Row { state: State::Remark, is_wrapped: false, text: "⋮".to_owned() };
+        }
+        layout.rows
+    }
+
+    /// Skips the items that could not be on the screen even at a row each.
+    fn last_ones<I: Iterator>(&mut self, items: I, count: usize) -> std::iter::Skip<I> {
+        self.is_clipped |= count > self.height;
+        items.skip(count.saturating_sub(self.height))
+    }
+
+    fn part(&mut self, parser: &Parser) {
+        if let Some(view) = parser.view() {
+            self.missing = parser.missing();
+            self.value(String::new(), view, "", 0);
+        }
+    }
+
+    /// `pointer` is right for open values, the only ones that can lack members.
+    fn value(&mut self, label: String, view: View<'_>, pointer: &str, depth: usize) {
+        let state = if view.is_finished() { State::Finished } else { State::Open };
+        let brackets = match view.kind() {
+            Kind::Object => ['{', '}'],
+            Kind::Array => ['[', ']'],
+            _ => return self.line(state, depth, &(label + &self.scalar(view))),
+        };
+        if view.is_empty() && view.is_finished() {
+            return self.line(state, depth, &format!("{label}{view}"));
+        }
+        self.line(state, depth, &format!("{label}{}", brackets[0]));
+        let inside =
+            |view: View<'_>, token: &str| if view.is_finished() { String::new() } else { format!("{pointer}/{token}") };
+        for (key, member) in self.last_ones(view.members(), view.len()) {
+            let pointer = inside(member, &key.replace('~', "~0").replace('/', "~1"));
+            self.value(format!("{}: ", Quoted(self.tail(key))), member, &pointer, depth + 1);
+        }
+        for (index, item) in self.last_ones(view.items().enumerate(), view.len()) {
+            self.value(String::new(), item, &inside(item, &index.to_string()), depth + 1);
+        }
+        match state {
+            State::Finished => self.line(state, depth, &brackets[1].to_string()),
+            _ => self.missing_members(pointer, depth + 1),
+        }
+    }
+
+    fn missing_members(&mut self, pointer: &str, depth: usize) {
+        let members = self.missing.iter().filter_map(|missing| missing.rsplit_once('/'));
+        let keys =
+            members.filter(|&(parent, _)| parent == pointer).map(|(_, key)| key.replace("~1", "/").replace("~0", "~"));
+        let keys: Vec<_> = keys.collect();
+        // They stand below the growing value, and must not push it off the screen.
+        let shown = if keys.len() > self.height / 3 + 1 { self.height / 3 } else { keys.len() };
+        for key in &keys[..shown] {
+            self.line(State::Missing, depth, &format!("{}: missing", Quoted(key)));
+        }
+        if shown < keys.len() {
+            self.line(State::Missing, depth, &format!("{} more missing", keys.len() - shown));
+        }
+    }
+
+    fn scalar(&self, view: View<'_>) -> String {
+        let Some(text) = view.as_str() else { return view.to_string() };
+        let mut quoted = Quoted(self.tail(text)).to_string();
+        if !view.is_finished() {
+            quoted.pop();
+        }
+        quoted
+    }
+
+    /// More of the end of a text than the window can show.
+    fn tail<'a>(&self, text: &'a str) -> &'a str {
+        text.char_indices().nth_back(2 * self.width * self.height).map_or(text, |(at, _)| &text[at..])
+    }
+
+    fn line(&mut self, state: State, depth: usize, text: &str) {
+        let indent = (2 * depth).min(self.width / 3);
+        let hanging = (indent + 2).min(self.width / 3);
+        for (number, piece) in wrap(text, self.width - indent, self.width - hanging).enumerate() {
+            let text = " ".repeat(if number == 0 { indent } else { hanging }) + piece;
+            self.rows.push_back(Row { state, is_wrapped: number > 0, text });
+            if self.rows.len() > self.height {
+                self.rows.pop_front();
+                self.is_clipped = true;
+            }
+        }
+    }
+}
+
+/// Splits text into rows of `first` and then `others` columns, after a space where there is one.
+pub(super) fn wrap(mut text: &str, first: usize, others: usize) -> impl Iterator<Item = &str> {
+    let mut room = first;
+    std::iter::from_fn(move || {
+        let mut used = 0;
+        let overflows = |&(at, character): &(usize, char)| {
+            used += character.width().unwrap_or(0);
+            used > room && at > 0
+        };
+        let end = match text.char_indices().find(overflows) {
+            Some((end, _)) => text[..end].rfind(' ').filter(|&space| space > end / 2).map_or(end, |space| space + 1),
+            None => text.len(),
+        };
+        let row;
+        ((row, text), room) = (text.split_at(end), others);
+        (!row.is_empty()).then_some(row)
+    })
+}

@@ -1,0 +1,114 @@
+//! `watch` on a terminal: redraws the value in place, below whatever was there before.
+
+use std::env;
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::time::Instant;
+
+use json_sofar::{Event, Outcome, Part, Reply, Report};
+use terminal_size::{Height, Width, terminal_size};
+
+use super::accept::Verdict;
+use super::layout::{Layout, Row, State, wrap};
+use super::{LULL, Output};
+use crate::verbs::headline;
+
+const GREEN: &str = "32";
+const YELLOW: &str = "33";
+const RED: &str = "31";
+const DIM: &str = "2";
+const BOLD: &str = "1";
+
+pub(super) struct Screen {
+    has_colour: bool,
+    /// The rows that are on the screen, as written.
+    shown: Vec<String>,
+    drawn_at: Option<Instant>,
+}
+
+impl Screen {
+    pub(super) fn new() -> Self {
+        let has_colour = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        Self { has_colour, shown: Vec::new(), drawn_at: None }
+    }
+
+    fn paint(&self, colour: &str, text: &str) -> String {
+        if self.has_colour { format!("\x1b[{colour}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+
+    /// The sign tells the states apart without colour.
+    fn row(&self, row: &Row) -> String {
+        let sign = |sign| if row.is_wrapped { " " } else { sign };
+        match row.state {
+            State::Finished => format!("{} {}", self.paint(GREEN, sign("✓")), row.text),
+            State::Open => self.paint(YELLOW, &format!("{} {}", sign("…"), row.text)),
+            State::Missing => self.paint(DIM, &format!("{} {}", sign("?"), row.text)),
+            State::Remark => self.paint(BOLD, &format!("  {}", row.text)),
+        }
+    }
+
+    /// Draws the value above `footer`, which is given the width of the window.
+    fn draw(&mut self, reply: &Reply, footer: impl FnOnce(&Self, usize) -> Vec<String>) -> io::Result<()> {
+        let (Width(columns), Height(lines)) = terminal_size().unwrap_or((Width(80), Height(24)));
+        let footer = footer(self, columns.into());
+        // One line is the cursor's.
+        let height = usize::from(lines).saturating_sub(footer.len() + 1);
+        let value = Layout::rows(reply, columns.into(), height);
+        let rows: Vec<_> = value.iter().map(|row| self.row(row)).chain(footer).collect();
+
+        let kept = self.shown.iter().zip(&rows).take_while(|(old, new)| old == new).count();
+        let mut frame = String::new();
+        if kept < self.shown.len() {
+            _ = write!(frame, "\x1b[{}F\x1b[J", self.shown.len() - kept);
+        }
+        rows[kept..].iter().for_each(|row| _ = writeln!(frame, "{row}"));
+        (self.shown, self.drawn_at) = (rows, Some(Instant::now()));
+        io::stdout().write_all(frame.as_bytes())?;
+        io::stdout().flush()
+    }
+
+    fn paragraph(&self, colour: Option<&str>, text: &str, columns: usize) -> Vec<String> {
+        let paint = |row: &str| colour.map_or_else(|| row.to_owned(), |colour| self.paint(colour, row));
+        wrap(text, columns, columns).map(paint).collect()
+    }
+
+    fn ending(&self, report: Option<&Report>, verdict: Option<Verdict>, columns: usize) -> Vec<String> {
+        let mut rows = vec![String::new()];
+        if let Some(report) = report {
+            let colour = match report.outcome() {
+                Outcome::Complete => GREEN,
+                Outcome::Cut => YELLOW,
+                _ => RED,
+            };
+            rows.extend(self.paragraph(Some(&format!("{BOLD};{colour}")), &headline(report), columns));
+            if report.outcome() != Outcome::Complete {
+                rows.extend(self.paragraph(None, report.message(), columns));
+            }
+        }
+        if let Some(verdict) = verdict {
+            let colour = if verdict == Verdict::Accepted { GREEN } else { RED };
+            rows.extend(self.paragraph(Some(&format!("{BOLD};{colour}")), verdict.as_str(), columns));
+        }
+        rows
+    }
+}
+
+impl Output for Screen {
+    fn event(&mut self, _: Part<'_>, _: Event<'_>) {}
+
+    fn refresh(&mut self, reply: &Reply) -> io::Result<()> {
+        if self.drawn_at.is_some_and(|drawn_at| drawn_at.elapsed() < LULL) {
+            return Ok(());
+        }
+        let status = match reply.content().error() {
+            Some(error) => format!("invalid so far: {}", error.message()),
+            None if reply.content().view().is_none() && reply.calls().is_empty() => "waiting for JSON".to_owned(),
+            None => "reading".to_owned(),
+        };
+        self.draw(reply, |screen, columns| screen.paragraph(Some(DIM), &status, columns).into_iter().take(1).collect())
+    }
+
+    fn end(&mut self, reply: &Reply, report: Option<&Report>, verdict: Option<Verdict>) -> io::Result<()> {
+        self.draw(reply, |screen, columns| screen.ending(report, verdict, columns))
+    }
+}
