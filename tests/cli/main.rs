@@ -1,0 +1,8 @@
+//! The binary, as a shell sees it.
+
+#![cfg(feature = "cli")]
+
+mod files;
+mod run;
+mod verbs;
+mod watch;

@@ -1,0 +1,102 @@
+//! What each verb prints, and its exit code.
+
+use serde_json::Value;
+
+use crate::run::{SCHEMA, file, path, run};
+
+#[test]
+fn parse_and_complete_differ_only_on_a_cut_reply() {
+    let schema = file(SCHEMA);
+    let whole = "{\"score\":4.50,\"verdict\":\"fail\"}\n";
+    let cases = [
+        ("Here:\n```json\n{\"score\": 4.50, \"verdict\": \"fail\"}\n```", (0, whole), (0, whole)),
+        ("{\"score\": 4.50, \"verdict\": \"f", (3, ""), (0, whole)),
+        ("{\"score\": \"high\"", (1, ""), (1, "")),
+        ("I cannot say.", (4, ""), (4, "")),
+        ("{\"error\": {\"message\": \"no credit\"}}", (4, ""), (4, "")),
+    ];
+    for (input, parsed, completed) in cases {
+        for (verb, expected) in [("parse", parsed), ("complete", completed)] {
+            let ran = run(&[verb, "--schema", path(&schema)], input);
+            assert_eq!(ran.result(), expected, "{verb} {input}");
+            assert_eq!(ran.err.is_empty(), parsed.0 == 0, "{ran:?}");
+        }
+    }
+}
+
+#[test]
+fn complete_lists_its_marks_and_refuses_without_what_is_required() {
+    let schema = file(SCHEMA);
+    let complete = |pointer, input| run(&["complete", "--schema", path(&schema), "--require", pointer], input);
+    let ran = complete("/score", "{\"score\": 4.2,");
+    assert_eq!(ran.result(), (0, "{\"score\":4.2,\"verdict\":\"pass\"}\n"));
+    assert!(ran.err.lines().any(|line| line.contains("/verdict") && line.contains("invented")), "{ran:?}");
+    assert_eq!(complete("/score", "{\"score\": 4").result(), (3, ""));
+    assert_eq!(complete("/verdict", "{\"score\": 4.2,").result(), (3, ""));
+    assert_eq!(complete("/other", "{\"score\": 4, \"verdict\": \"pass\"}").result(), (1, ""));
+    assert_eq!(complete("score", "").result(), (2, ""));
+}
+
+#[test]
+fn parse_prints_a_line_per_call() {
+    let call = |arguments| format!(r#"{{"function": {{"name": "f", "arguments": {arguments}}}}}"#);
+    let calls = [call("{\"a\": 1}"), call("{}")].join(",");
+    let body = format!(r#"{{"message": {{"content": "On it.", "tool_calls": [{calls}]}}, "done": true}}"#);
+    assert_eq!(run(&["parse"], body).result(), (0, "{\"a\":1}\n{}\n"));
+}
+
+#[test]
+fn options_choose_how_the_input_is_read() {
+    let two = "{\"a\": 1}\n{\"a\": 2}";
+    assert_eq!(run(&["parse"], two).result(), (1, ""));
+    assert_eq!(run(&["parse", "--pick", "first"], two).result(), (0, "{\"a\":1}\n"));
+    assert_eq!(run(&["parse", "--pick", "last", "-"], two).result(), (0, "{\"a\":2}\n"));
+    assert_eq!(run(&["parse", "--strict"], "[1,]").result(), (1, ""));
+    assert_eq!(run(&["parse", "--from", "text"], "{\"error\": \"x\"}").result(), (0, "{\"error\":\"x\"}\n"));
+    assert_eq!(run(&["parse", "--from", "gemini"], "{\"response\": \"{}\", \"done\": true}").result(), (4, ""));
+}
+
+#[test]
+fn report_diagnoses_real_recordings() {
+    for (recording, cause) in [
+        ("examples/recordings/hidden-limit-256", "hidden-limit"),
+        ("tests/recordings/stop-brace", "stop-sequence"),
+        ("tests/recordings/tool-cut", "token-limit"),
+    ] {
+        let ran = run(&["report", "--request", &format!("{recording}.request.json"), &format!("{recording}.sse")], "");
+        let report: Value = ran.out.parse().unwrap();
+        assert_eq!((ran.code, &report["outcome"], &report["cause"]), (0, &"cut".into(), &cause.into()));
+        let part = report["calls"].get(0).unwrap_or(&report["content"]);
+        assert!(part["value"]["insight_score"].is_number() && part["value"]["verdict"].is_string(), "{report}");
+    }
+}
+
+#[test]
+fn check_request_exits_with_1_on_findings() {
+    let ran = run(&["check-request", "tests/recordings/stop-brace.request.json"], "");
+    assert!(ran.code == 1 && ran.out.starts_with("stop-sequence: "), "{ran:?}");
+    assert_eq!(run(&["check-request"], r#"{"max_tokens": 99}"#).result(), (0, ""));
+    assert_eq!(run(&["check-request", "--from", "ollama"], r#"{"max_tokens": 99}"#).code, 1);
+    assert_eq!(run(&["check-request"], "[]").code, 2);
+}
+
+#[test]
+fn controls_never_come_out_raw() {
+    let controls = r"\u001b[2J\u009b\u202e\u007f";
+    let named = format!(
+        r#"{{"message": {{"tool_calls": [{{"function": {{"name": "{controls}", "arguments": "[1,"}}}}]}}, "done": true}}"#
+    );
+    let inputs = [
+        format!(r#"{{"{controls}": "{controls}"#),
+        format!(r#"{{"error": "{controls}"}}"#),
+        named,
+        "\x1b[2J\u{9b}".into(),
+    ];
+    for input in inputs {
+        for verb in ["parse", "complete", "report", "watch"] {
+            let ran = run(&[verb], &input);
+            let shown = format!("{}{}", ran.out, ran.err);
+            assert!(shown.contains("[2J") && shown.chars().all(|c| c == '\n' || (' '..='~').contains(&c)), "{ran:?}");
+        }
+    }
+}
