@@ -1,0 +1,96 @@
+//! Taking values out of a completion, and the schemas under which completing is hard.
+
+use json_sofar::{ErrorKind, Parser};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::harness::{fed, json, kind, schema};
+use crate::support::cutoffs::Tally;
+use crate::support::trial::Trial;
+
+const GRADE: &str = r#"{
+    "type": "object",
+    "required": ["score", "reason"],
+    "properties": {"score": {"type": "number"}, "reason": {"type": "string", "minLength": 4}, "tags": {"type": "array"}}
+}"#;
+
+#[derive(Debug, PartialEq, Deserialize)]
+struct Grade {
+    score: f64,
+    reason: String,
+}
+
+#[test]
+fn get_gives_only_what_arrived_whole() {
+    let parser = fed(GRADE, r#"{"score": 4.2, "tags": ["a", "b"#);
+    let completion = parser.complete().unwrap();
+    assert_eq!(completion.get::<f64>("/score"), Ok(4.2));
+    assert_eq!(completion.get::<String>("/tags/0"), Ok("a".into()));
+    assert_eq!(kind(completion.get::<String>("/score")), Err(ErrorKind::WrongType));
+    for pointer in ["", "/tags", "/tags/1"] {
+        assert_eq!(kind(completion.get::<Value>(pointer)), Err(ErrorKind::Unfinished), "{pointer}");
+    }
+    for pointer in ["/reason", "/other", "/tags/2", "/score/0"] {
+        assert_eq!(kind(completion.get::<Value>(pointer)), Err(ErrorKind::Absent), "{pointer}");
+    }
+}
+
+#[test]
+fn deserialize_refuses_what_is_not_the_models() {
+    let supplied = r#"{"score": 4.2,"#;
+    let extended = r#"{"score": 4.2, "reason": "ok"#;
+    let cut_number = r#"{"reason": "fine", "score": 4.2"#;
+    for (text, refusal) in
+        [(supplied, ErrorKind::Absent), (extended, ErrorKind::Unfinished), (cut_number, ErrorKind::Unfinished)]
+    {
+        let parser = fed(GRADE, text);
+        let completion = parser.complete().unwrap();
+        assert_eq!(kind(completion.deserialize::<Grade>()), Err(refusal), "{text}");
+        assert_eq!(completion.deserialize_filled::<Grade>().unwrap().score, 4.2, "{text}");
+    }
+}
+
+#[test]
+fn deserialize_takes_a_cut_string_as_it_stands() {
+    let parser = fed(GRADE, r#"{"score": 4.2, "reason": "it skips a st"#);
+    assert_eq!(parser.complete().unwrap().deserialize(), Ok(Grade { score: 4.2, reason: "it skips a st".into() }));
+}
+
+#[test]
+fn parsing_goes_on_after_a_completion_which_can_be_kept() {
+    let mut parser = fed(GRADE, r#"{"reason": "fine", "score": 4"#);
+    let kept = parser.complete().unwrap().into_owned();
+    parser.push(".2}").unwrap();
+    assert_eq!(parser.finish().unwrap().to_string(), r#"{"reason":"fine","score":4.2}"#);
+    drop(parser);
+    assert_eq!(kept.to_string(), r#"{"reason":"fine","score":4}"#);
+    assert_eq!(serde_json::to_string(&kept).unwrap(), kept.to_string());
+    let mut marks = kept.marks().to_vec();
+    marks.sort_by_key(|mark| mark.pointer().len());
+    assert_eq!(json!(marks), json!([{"pointer": "", "kind": "cut"}, {"pointer": "/score", "kind": "cut"}]));
+}
+
+#[test]
+fn there_is_a_completion_of_nothing_but_none_of_prose() {
+    assert_eq!(kind(Parser::new(&schema(GRADE)).complete()), Ok(()));
+    assert_eq!(kind(fed(GRADE, "I cannot grade this.").complete()), Err(ErrorKind::NoJson));
+}
+
+#[test]
+fn missing_names_the_required_members_that_have_not_begun() {
+    let nested = format!(r#"{{"required": ["grade", "by"], "properties": {{"grade": {GRADE}}}}}"#);
+    let mut missing = fed(&nested, r#"{"grade": {"reason": "it"#).missing();
+    missing.sort();
+    assert_eq!(missing, ["/by", "/grade/score"]);
+}
+
+#[test]
+fn hard_schemas_complete_at_every_cutoff() {
+    let mut tally = Tally::default();
+    for case in json(include_str!("hard_schemas.json")).as_array().unwrap() {
+        let trial = Trial::new(case["schema"].clone(), vec![case["valid"].clone()]);
+        assert!(trial.oracle.is_valid(&case["valid"]), "{}", case["about"]);
+        (0..4).for_each(|seed| tally.add(&trial, 1_000, seed));
+    }
+    tally.assert_gave_up_on_at_most(0.0);
+}

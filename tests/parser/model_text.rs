@@ -1,0 +1,136 @@
+//! Text as models write it: what is skipped, what is mended, and what is refused.
+
+use json_sofar::ErrorKind::{Cut, NoJson, Syntax};
+use json_sofar::{Parser, Schema};
+
+use crate::harness::{assert_readings, assert_rows, expect, json, kind, settle};
+
+const A: Result<&str, json_sofar::ErrorKind> = Ok(r#"{"a": 1}"#);
+
+#[test]
+fn prose_fences_and_a_byte_order_mark_are_skipped() {
+    assert_readings(&[
+        ("{}", "\u{feff}{\"a\": 1}", A),
+        ("{}", "Here it is:\n{\"a\": 1}\nAnything else?", A),
+        ("{}", "It's {\"a\": 1}, isn't it?", A),
+        ("{}", "```json\n{\"a\": 1}\n```", A),
+        ("{}", "```\r\n{\"a\": 1}\r\n```\r\n", A),
+        ("{}", "```json\n{\"a\": 1}", A),
+        ("{}", "```json{\"a\": 1}```", A),
+        ("{}", "See:\n```json\n{\"run\": \"```sh\\nmake\\n```\"}\n```\n", Ok(r#"{"run": "```sh\nmake\n```"}"#)),
+    ]);
+}
+
+#[test]
+fn think_blocks_are_skipped_closed_or_not() {
+    assert_readings(&[
+        ("{}", "<think>\nFirst guess:\n{\"a\": 2}\nBut no.\n</think>\n\n{\"a\": 1}", A),
+        ("{}", "<thinking>{\"a\": 2}</thinking>{\"a\": 1}", A),
+        ("{}", "{\"a\": 1}\n<think>\n{\"a\": 2}\n", A),
+        ("{}", "<think>\n{\"a\": 2}\n", Err(NoJson)),
+        ("{}", r#"{"a": "<think>", "b": "</think>"}"#, Ok(r#"{"a": "<think>", "b": "</think>"}"#)),
+    ]);
+}
+
+#[test]
+fn a_lone_end_of_thinking_restarts() {
+    assert_readings(&[
+        ("{}", "Perhaps\n{\"a\": 2}\nor not.</think>{\"a\": 1}", A),
+        ("{}", "{\"a\": 2}\n</think>\nI cannot say.", Err(NoJson)),
+        ("{}", "{\"a\": 2 or so}\n</think>\n{\"a\": 1}", A),
+        (r#"{"required": ["a"]}"#, "{\"b\": 2}\n</think>\n{\"a\": 1}", A),
+        ("{}", "{\"a\": 2 or so} </think>\n{\"a\": 1}", Err(Syntax)),
+    ]);
+}
+
+#[test]
+fn no_value_and_half_a_value_are_told_apart() {
+    assert_readings(&[
+        ("{}", "", Err(NoJson)),
+        ("{}", " \n", Err(NoJson)),
+        ("{}", "I cannot help with that.", Err(NoJson)),
+        ("{}", "```json\n", Err(NoJson)),
+        ("{}", "{", Err(Cut)),
+        ("{}", "Comparing the drafts.\n{\"reason\": \"it skips a step\", \"rating\":", Err(Cut)),
+        ("{}", "It is {\"reason\": \"it sk", Err(Cut)),
+    ]);
+}
+
+#[test]
+fn a_slip_with_one_reading_is_mended_with_a_note_and_refused_when_strict() {
+    let rows = [
+        ("[1, 2,]", "[1, 2]"),
+        (r#"{"a": ["list[1,]", "x{2, }",], "b": 2,}"#, r#"{"a": ["list[1,]", "x{2, }"], "b": 2}"#),
+        ("{\"a\": 1, // \"b\": 2}\n\"c\": 3}", r#"{"a": 1, "c": 3}"#),
+        ("{\"a\" /* , ** / */ : 1/**/}", r#"{"a": 1}"#),
+        ("[1, # one ]\n2]", "[1, 2]"),
+        (r#"{'a': 'say "True"', 'b': "it's", 'c': 'it\'s'}"#, r#"{"a": "say \"True\"", "b": "it's", "c": "it's"}"#),
+        ("{a: 1, b_2: 2}", r#"{"a": 1, "b_2": 2}"#),
+        (r#"[True, False, None, "None"]"#, r#"[true, false, null, "None"]"#),
+        ("[\"two\nlines\tand a tab\"]", r#"["two\nlines\tand a tab"]"#),
+        (r#"["\(\sqrt{2} \cdot \pi \leq 5\)"]"#, r#"["\\(\\sqrt{2} \\cdot \\pi \\leq 5\\)"]"#),
+        (r#"["\d+\nNext"]"#, r#"["\\d+\nNext"]"#),
+        (r#"["\d", "a\nb"]"#, r#"["\\d", "a\nb"]"#),
+    ];
+    assert_rows(&rows, |(text, wanted)| {
+        let mut parser = Parser::new(&Schema::any());
+        let (got, strictly) = (settle(&mut parser, text), kind(settle(&mut Parser::strict(&Schema::any()), text)));
+        let notes = parser.notes();
+        expect(got == Ok(json(wanted)) && !notes.is_empty() && strictly == Err(Syntax), (&got, notes, strictly))
+    });
+}
+
+#[test]
+fn a_note_tells_where_the_slip_is() {
+    let mut parser = Parser::new(&Schema::any());
+    settle(&mut parser, r#"{"a": [1, True]}"#).unwrap();
+    let notes: Vec<_> = parser.notes().iter().map(|note| (note.pointer(), note.offset())).collect();
+    assert_eq!(notes, [("/a/1", 10)]);
+}
+
+#[test]
+fn valid_json_that_looks_like_a_slip_has_no_note() {
+    let text = r##"{"a": "[1,] // # /* 'x' None", "b": "C:\\new\\docs", "c": "\frac"}"##;
+    let mut parser = Parser::new(&Schema::any());
+    assert_eq!(settle(&mut parser, text), Ok(json(text)));
+    assert_eq!(parser.notes(), []);
+}
+
+#[test]
+fn what_has_two_readings_is_an_error_that_names_the_cause() {
+    let rows = [
+        (r#"{"review": "The box said "waterproof", yet it leaked.", "stars": 1}"#, "quote"),
+        (r#"{"path": "C:\new\docs"}"#, "escape"),
+        (r#"{"path": "C:\docs\new"}"#, "escape"),
+        (r#"{"tex": "\frac \alpha"}"#, "escape"),
+        (r#"{"tex": "\alpha \beta"}"#, "escape"),
+        (r#"{"tex": "\left( \right)"}"#, "escape"),
+        (r#"{"tex": "\pi \times 2"}"#, "escape"),
+    ];
+    assert_rows(&rows, |(text, cause)| {
+        let got = settle(&mut Parser::new(&Schema::any()), text);
+        expect(got.as_ref().is_err_and(|error| error.kind() == Syntax && error.message().contains(cause)), got)
+    });
+}
+
+#[test]
+fn nothing_else_is_guessed() {
+    let texts =
+        [r#"{"a": 1 "b": 2}"#, r#"{"a": [1}"#, "[1,,2]", r#"{"a": NaN}"#, r#"{"a": yes}"#, r#"{"a": 01}"#, r#"{"a"}"#];
+    assert_readings(&texts.map(|text| ("{}", text, Err(Syntax))));
+}
+
+#[test]
+fn strict_reading_takes_exactly_one_text() {
+    let rows = [
+        (" [1] \n", Ok(())),
+        ("[1] x", Err(Syntax)),
+        ("[1][1]", Err(Syntax)),
+        ("```\n[1]\n```", Err(Syntax)),
+        ("", Err(NoJson)),
+    ];
+    assert_rows(&rows, |(text, wanted)| {
+        let got = settle(&mut Parser::strict(&Schema::any()), text);
+        expect(kind(got.clone()) == *wanted, got)
+    });
+}
