@@ -12,6 +12,8 @@ mod num;
 mod parser;
 mod reply;
 mod schema;
+#[cfg(feature = "futures")]
+mod stream;
 mod tape;
 mod wire;
 
@@ -25,5 +27,7 @@ pub use reply::{
     check_request,
 };
 pub use schema::{Schema, SchemaOptions};
+#[cfg(feature = "futures")]
+pub use stream::{Input, ReplyStream, Update};
 pub use tape::{Items, Members, Path, Segment, View};
 pub use wire::{Delta, Dialect};

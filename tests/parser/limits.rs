@@ -88,7 +88,7 @@ fn steps_for_compiling() {
 fn steps_for_completing() {
     let complete = |limits| {
         let mut parser = Parser::options().limits(limits).build(&schema(r#"{"type": "array", "minItems": 200}"#));
-        parser.push("[").unwrap();
+        parser.push("[1,").unwrap();
         kind(parser.complete())
     };
     assert_eq!(complete(with(|limits| limits.steps = 100)), Err(ErrorKind::NoCompletion));
