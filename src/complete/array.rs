@@ -90,6 +90,10 @@ impl<'a> Solver<'a> {
             index += 1;
         }
         (index <= draft.most).then_some(())?;
+        if draft.unique || !draft.quotas.is_empty() {
+            // These have had a say in what must hold of the open child.
+            choices.checkpoint();
+        }
         if draft.unique && draft.fate == Fate::Kept {
             self.set_child_apart(&draft, start, &mut child);
         }

@@ -38,9 +38,13 @@ impl Choices {
         self.index(2) == Some(1)
     }
 
-    /// The choices from here on can only add to the goals of the open child.
+    /// The choices from here on only make rules fail: what must hold is settled.
     pub(super) fn checkpoint(&mut self) {
         self.checkpoint = Some(self.asked);
+    }
+
+    pub(super) fn has_checkpoint(&self) -> bool {
+        self.checkpoint.is_some()
     }
 
     pub(super) fn has_more_since_checkpoint(&self) -> bool {

@@ -99,13 +99,17 @@ impl<'a> Solver<'a> {
 
     #[inline(never)]
     fn make_fail(&mut self, draft: &mut Draft<'_, 'a>, goals: &[Goal], choices: &mut Choices) -> Option<()> {
-        // Finding out now spares trying every combination of the ways.
-        draft.added.iter().try_for_each(|member| self.supply(&member.goals).map(|_| ()))?;
-        if let Some(open) = draft.open.filter(|open| draft.fate == Fate::Kept && matches!(open.child, Child::String(_)))
-        {
-            self.end_child(open, Fate::Kept, &draft.child.goals, false)?;
+        if !choices.has_checkpoint() {
+            choices.checkpoint();
         }
-        choices.checkpoint();
+        let kept = draft.open.filter(|open| draft.fate == Fate::Kept && matches!(open.child, Child::String(_)));
+        // Finding out now spares trying every combination of the ways.
+        if draft.added.iter().any(|member| self.supply(&member.goals).is_none())
+            || kept.is_some_and(|open| self.end_child(open, Fate::Kept, &draft.child.goals, false).is_none())
+        {
+            choices.back_to_checkpoint();
+            return None;
+        }
         for &pick in &draft.selection.failing {
             if !draft.open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {
                 let rule = &self.table.objects[pick.rule];

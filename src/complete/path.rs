@@ -108,7 +108,8 @@ impl<'a> Cutoff<'a> {
                 self.search(&mut solver, Pass { unchanged: true, ..pass }).map_or(patch, |(patch, _)| patch)
             }
             Some((patch, _)) => patch,
-            None => self.give_up_more(pass).ok_or_else(|| self.no_completion(solver.steps == 0))?,
+            None if solver.steps == 0 => return Err(self.no_completion(true)),
+            None => self.give_up_more(pass).ok_or_else(|| self.no_completion(false))?,
         };
         Ok(Completion::new(self.tape, Some(patch)))
     }

@@ -132,6 +132,8 @@ struct Descent<'t> {
     assigned: Verdicts,
     /// Terms, whether each shall hold, and the scopes that they are in.
     work: SmallVec<[(usize, bool, u32); 8]>,
+    /// Terms that shall fail.
+    later: SmallVec<[usize; 8]>,
 }
 
 impl<'t> Descent<'t> {
@@ -149,7 +151,16 @@ impl<'t> Descent<'t> {
             formula.evaluate(|at, _| settle(at), |_, _| Verdict::Pending)
         };
         let assigned = Verdicts::from_elem(Verdict::Pending, now.len());
-        Self { formula, sizes: table.term_sizes(id), first_thread, now, settled, assigned, work: SmallVec::new() }
+        Self {
+            formula,
+            sizes: table.term_sizes(id),
+            first_thread,
+            now,
+            settled,
+            assigned,
+            work: SmallVec::new(),
+            later: SmallVec::new(),
+        }
     }
 
     fn may_be(&self, term: usize, holds: bool) -> bool {
@@ -172,7 +183,22 @@ impl<'t> Descent<'t> {
         choices: &mut Choices,
         solver: &mut Solver<'_>,
     ) -> Option<()> {
-        self.work.push((self.formula.result(), holds, 0));
+        self.want(self.formula.result(), holds, 0);
+        // All that shall hold comes first, so that a branch that cannot is not tried with each way to fail the others.
+        self.work_off(selection, choices, solver)?;
+        choices.checkpoint();
+        let holding = selection.holding.len();
+        while let Some(term) = self.later.pop() {
+            self.work.push((term, false, 0));
+            self.work_off(selection, choices, solver)?;
+        }
+        if selection.holding.len() > holding {
+            choices.checkpoint();
+        }
+        Some(())
+    }
+
+    fn work_off(&mut self, selection: &mut Selection, choices: &mut Choices, solver: &mut Solver<'_>) -> Option<()> {
         while let Some((term, holds, scopes)) = self.work.pop() {
             if scopes == 0 && (self.settled[term] == holds.into() || self.assigned[term] == holds.into()) {
                 continue;
@@ -194,8 +220,10 @@ impl<'t> Descent<'t> {
 
     /// A subschema that fails evaluates nothing, so it is in no scope.
     fn want(&mut self, term: usize, holds: bool, scopes: u32) {
-        if holds || self.settled[term] != Verdict::Fail {
-            self.work.push((term, holds, if holds { scopes } else { 0 }));
+        if holds {
+            self.work.push((term, true, scopes));
+        } else if self.settled[term] != Verdict::Fail {
+            self.later.push(term);
         }
     }
 

@@ -24,6 +24,7 @@ pub(super) fn witness(table: &Table, node: NodeId) -> Option<&Witness> {
         Some(Box::new(Witness {
             is_only: !implied::admits_other(table, node, &value),
             is_default: default.is_some(),
+            size: size_of(&value),
             value,
         }))
     };
@@ -63,16 +64,26 @@ impl<'a> Solver<'a> {
     /// `Implied` if one of its subschemas allows no other, which the caller must still confirm for the place.
     #[inline]
     pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
-        self.spend(1)?;
         if let ([Goal::Holds(node)], true) = (goals, self.making.is_empty()) {
-            let witness = witness(self.table, *node)?;
-            return Some((Cow::Borrowed(&witness.value), kind_of(witness)));
+            return self.lend(witness(self.table, *node)?);
         }
         self.supply_for_several(goals)
     }
 
+    #[inline]
+    fn lend(&mut self, witness: &'a Witness) -> Option<(Cow<'a, Value>, MarkKind)> {
+        self.spend(witness.size)?;
+        let kind = match witness {
+            Witness { is_only: true, .. } => MarkKind::Implied,
+            Witness { is_default: true, .. } => MarkKind::Default,
+            _ => MarkKind::Invented,
+        };
+        Some((Cow::Borrowed(&witness.value), kind))
+    }
+
     fn supply_for_several(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
         let table = self.table;
+        self.spend(goals.len())?;
         let mut best: Option<&Witness> = None;
         for goal in goals.iter().filter(|_| self.making.is_empty()) {
             let Goal::Holds(node) = goal else { continue };
@@ -85,7 +96,7 @@ impl<'a> Solver<'a> {
             }
         }
         match best {
-            Some(witness) => Some((Cow::Borrowed(&witness.value), kind_of(witness))),
+            Some(witness) => self.lend(witness),
             None => Some((Cow::Owned(self.make(goals)?), MarkKind::Invented)),
         }
     }
@@ -142,10 +153,12 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn kind_of(witness: &Witness) -> MarkKind {
-    match witness {
-        Witness { is_only: true, .. } => MarkKind::Implied,
-        Witness { is_default: true, .. } => MarkKind::Default,
-        _ => MarkKind::Invented,
+/// In steps: one for each value, and for each 16 bytes of text.
+fn size_of(value: &Value) -> usize {
+    1 + match value {
+        Value::String(text) => text.len() / 16,
+        Value::Array(items) => items.iter().map(size_of).sum(),
+        Value::Object(members) => members.iter().map(|(key, value)| key.len() / 16 + size_of(value)).sum(),
+        _ => 0,
     }
 }

@@ -1,5 +1,6 @@
 //! The rules for numbers and strings, and the verdict of a subschema on a scalar.
 
+use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
 
 use super::delegate::Instance;
@@ -42,7 +43,11 @@ impl NumberRule {
     pub(crate) fn check(&self, table: &Table, number: Num) -> Result<(), Keyword> {
         let whole = match number {
             Num::Integer(_) => true,
-            Num::Float(_) => self.whole == Whole::No || (self.whole == Whole::ByValue && number.is_whole()),
+            Num::Float(_) => match self.whole {
+                Whole::No => true,
+                Whole::ByValue => number.is_whole(),
+                Whole::BySpelling => number.to_number().is_written_as_integer(),
+            },
         };
         let beyond = |bound: &Option<Bound>, side| {
             bound.as_ref().is_some_and(|bound| {

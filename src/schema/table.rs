@@ -69,6 +69,8 @@ pub(crate) struct Origin {
 #[derive(Debug, Clone)]
 pub(crate) struct Witness {
     pub(crate) value: Value,
+    /// The steps that each use of it is charged, so that many uses of a large one cannot exhaust memory.
+    pub(crate) size: usize,
     pub(crate) is_default: bool,
     /// Whether no other value satisfies the subschema.
     pub(crate) is_only: bool,
