@@ -29,7 +29,7 @@ fn complete_lists_its_marks_and_refuses_without_what_is_required() {
     let schema = file(SCHEMA);
     let complete = |pointer, input| run(&["complete", "--schema", path(&schema), "--require", pointer], input);
     let ran = complete("/score", "{\"score\": 4.2,");
-    assert_eq!(ran.result(), (0, "{\"score\":4.2,\"verdict\":\"pass\"}\n"));
+    assert_eq!(ran.result(), (0, "{\"score\":4.2,\"verdict\":\"fail\"}\n"));
     assert!(ran.err.lines().any(|line| line.contains("/verdict") && line.contains("invented")), "{ran:?}");
     assert_eq!(complete("/score", "{\"score\": 4").result(), (3, ""));
     assert_eq!(complete("/verdict", "{\"score\": 4.2,").result(), (3, ""));

@@ -109,7 +109,10 @@ impl Responses {
             Some(index) => self.by_output_index.get(&index).copied().or_else(|| self.place_by_id(id)),
             None => self.place_by_id(id).or(self.items.len().checked_sub(1)),
         };
-        known.unwrap_or_else(|| self.add(index.count(), Item::default()))
+        known.unwrap_or_else(|| {
+            self.by_id.insert(id.bytes().into_owned(), self.items.len());
+            self.add(index.count(), Item::default())
+        })
     }
 
     fn place_of_item(&self, index: Option<u64>, item: Node<'_>) -> Option<usize> {
@@ -169,13 +172,15 @@ impl Responses {
         let (had_text, mut streamed_calls) = (self.has_text, self.calls);
         let known_ids = std::mem::take(&mut self.by_id);
         for item in output.items() {
-            let [kind, call_id] = item.pick(["type", "call_id"]);
+            let [kind, id, call_id] = item.pick(["type", "id", "call_id"]);
             let place = match &*kind.bytes() {
-                b"function_call" if streamed_calls > 0 => {
-                    streamed_calls -= 1;
-                    known_ids.get(&*call_id.bytes()).copied()
+                b"function_call" => {
+                    let known = [call_id, id].into_iter().find_map(|id| known_ids.get(id.text()?.as_bytes()).copied());
+                    // A call under an id that is new is still one of those streamed, until they are used up.
+                    let was_streamed = streamed_calls > 0;
+                    streamed_calls -= usize::from(was_streamed);
+                    known.or_else(|| (!was_streamed).then(|| self.begin(None, item, out)))
                 }
-                b"function_call" => Some(self.begin(None, item, out)),
                 _ if had_text => None,
                 _ => Some(self.begin(None, item, out)),
             };
