@@ -152,3 +152,37 @@ pub(super) fn wrap(mut text: &str, first: usize, others: usize) -> impl Iterator
         (!row.is_empty()).then_some(row)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use json_sofar::{Delta, Schema};
+    use serde_json::json;
+    use unicode_width::UnicodeWidthStr;
+
+    use super::*;
+
+    fn reply(text: &str) -> Reply {
+        let mut reply = Reply::new(&Schema::new(&json!({"required": ["a", "b", "c"]})).unwrap());
+        reply.push_delta(Delta::Content(text.into())).unwrap();
+        reply
+    }
+
+    #[test]
+    fn finished_open_and_missing_members_are_told_apart() {
+        let rows = Layout::rows(&reply(r#"{"a": 1, "b": "x\u001b"#), 80, 24);
+        let rows: Vec<_> = rows.iter().map(|row| (row.state, row.text.as_str())).collect();
+        let (finished, open) = ((State::Finished, r#"  "a": 1"#), (State::Open, r#"  "b": "x\u001b"#));
+        assert_eq!(rows, [(State::Open, "{"), finished, open, (State::Missing, r#"  "c": missing"#)]);
+    }
+
+    #[test]
+    fn a_large_value_fits_any_window_and_shows_where_it_grows() {
+        let reply = reply(&format!(r#"{{"a": [{}1], "b": [[[["{}!"#, "1,".repeat(500), "漢字 ".repeat(500)));
+        for (columns, height) in [(5, 8), (20, 6), (200, 50)] {
+            let rows = Layout::rows(&reply, columns, height);
+            assert_eq!(rows.len(), height);
+            assert!(rows.iter().all(|row| GUTTER + row.text.width() <= columns), "{rows:?}");
+            assert!(columns < 20 || rows.iter().any(|row| row.text.ends_with('!')), "{rows:?}");
+        }
+    }
+}

@@ -51,17 +51,20 @@ impl Screen {
     fn draw(&mut self, reply: &Reply, footer: impl FnOnce(&Self, usize) -> Vec<String>) -> io::Result<()> {
         let (Width(columns), Height(lines)) = terminal_size().unwrap_or((Width(80), Height(24)));
         let footer = footer(self, columns.into());
-        // One line is the cursor's.
-        let height = usize::from(lines).saturating_sub(footer.len() + 1);
-        let value = Layout::rows(reply, columns.into(), height);
+        // One line is the status's and one the cursor's. The last footer is longer, and may scroll the value up.
+        let value = Layout::rows(reply, columns.into(), usize::from(lines).saturating_sub(2));
         let rows: Vec<_> = value.iter().map(|row| self.row(row)).chain(footer).collect();
 
         let kept = self.shown.iter().zip(&rows).take_while(|(old, new)| old == new).count();
         let mut frame = String::new();
         if kept < self.shown.len() {
-            _ = write!(frame, "\x1b[{}F\x1b[J", self.shown.len() - kept);
+            _ = write!(frame, "\x1b[{}F", self.shown.len() - kept);
         }
-        rows[kept..].iter().for_each(|row| _ = writeln!(frame, "{row}"));
+        // Rows are erased one by one: erasing the whole screen flickers, and some terminals save it as history.
+        rows[kept..].iter().for_each(|row| _ = writeln!(frame, "\x1b[2K{row}"));
+        if rows.len() < self.shown.len() {
+            frame.push_str("\x1b[J");
+        }
         (self.shown, self.drawn_at) = (rows, Some(Instant::now()));
         io::stdout().write_all(frame.as_bytes())?;
         io::stdout().flush()
