@@ -62,7 +62,14 @@ impl Text {
         if self.bytes.capacity() == 0 {
             self.bytes.reserve(512);
         }
-        self.bytes.extend_from_slice(bytes);
+        let length = self.bytes.len() + bytes.len();
+        if let 1..=8 = bytes.len() {
+            // `memcpy` branches on the length, which for a token is as good as random.
+            self.bytes.extend_from_slice(&std::array::from_fn::<_, 8, _>(|at| bytes[at.min(bytes.len() - 1)]));
+            self.bytes.truncate(length);
+        } else {
+            self.bytes.extend_from_slice(bytes);
+        }
     }
 
     /// Parses all that has been appended, but for the last `held` bytes.

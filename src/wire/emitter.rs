@@ -88,7 +88,8 @@ impl<'a> Emitter<'a> {
         }
         self.emitted += 1;
         if self.result.is_ok() {
-            self.result = self.memory.pieces.pass(channel, node.unmarked_spelling(), self.sink);
+            self.memory.pieces.gather_with_care(channel, node.unmarked_spelling());
+            self.result = self.memory.pieces.flush(channel, self.sink);
         }
         true
     }

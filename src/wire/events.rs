@@ -84,11 +84,11 @@ impl Events {
     #[inline(always)]
     pub(super) fn replay_all(&mut self, input: &[u8], max_event: usize) -> usize {
         let mut at = 0;
-        if self.frame.channel().is_some() && self.headers_length.is_none() {
+        if let Some(channel) = self.frame.channel().filter(|_| self.headers_length.is_none()) {
             while at < input.len() {
                 let window = &input[at..input.len().min(at + max_event)];
                 let Some((text, length)) = self.frame.read(window) else { break };
-                self.memory.pieces.gather(window, text);
+                self.memory.pieces.gather(channel, window, text);
                 at += length;
             }
         }
@@ -102,9 +102,9 @@ impl Events {
     }
 
     fn replay_one(&mut self, event: &[u8]) -> bool {
-        let fit =
-            self.frame.channel().and_then(|_| self.frame.read(event)).filter(|&(_, length)| length == event.len());
-        fit.map(|(text, _)| self.memory.pieces.gather(event, text)).is_some()
+        let Some(channel) = self.frame.channel() else { return false };
+        let fit = self.frame.read(event).filter(|&(_, length)| length == event.len());
+        fit.map(|(text, _)| self.memory.pieces.gather(channel, event, text)).is_some()
     }
 
     /// Makes way for a full parse, which may change what the learned frame meant.

@@ -1,5 +1,7 @@
 //! Scans and decodes the strings of an envelope.
 
+use std::ops::Range;
+
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 const HIGH_BITS: u64 = ONES * 0x80;
 
@@ -39,30 +41,26 @@ const SHORT_ESCAPES: [u8; 256] = {
     table
 };
 
-/// [`unescape`] in place, for a string dense with escapes, without a branch on each. It gives up, leaving `text` as it
-/// was, on `\u` and on an escape with no meaning.
+/// [`unescape`] for the string at `span` of `input`, with copies of a fixed size, which have no branches.
+///
+/// It gives up, with part of the meaning appended, where `unescape` would keep or return an escape.
 #[inline(always)]
-pub(crate) fn unescape_short(spelling: &mut Vec<u8>, out: &mut Vec<u8>) -> bool {
-    let length = spelling.len();
-    spelling.extend_from_slice(b"        ");
-    let blocks = &spelling.as_chunks::<8>().0[..length.div_ceil(8)];
-    let (mut is_escaped, mut has_failed) = (false, false);
-    for block in blocks {
-        let (mut decoded, mut kept) = ([0; 8], 0);
-        for &byte in block {
-            let meaning = SHORT_ESCAPES[usize::from(byte)];
-            let meaning = std::hint::select_unpredictable(is_escaped, meaning, byte);
-            decoded[kept % 8] = meaning;
-            has_failed |= meaning == 0;
-            is_escaped = !is_escaped & (byte == b'\\');
-            kept += usize::from(!is_escaped);
+pub(crate) fn unescape_in(input: &[u8], mut span: Range<usize>, out: &mut Vec<u8>) -> Option<()> {
+    loop {
+        // Near the end of the input, the word is read from further back and shifted.
+        let start = span.start.min(input.len().checked_sub(8)?);
+        let word = u64::from_le_bytes(*input[start..].first_chunk()?) >> (8 * (span.start - start));
+        let (length, plain) = (out.len(), span.len().min(quotes_and_backslashes(word).trailing_zeros() as usize / 8));
+        out.extend_from_slice(&word.to_le_bytes());
+        out.truncate(length + plain);
+        span.start += plain;
+        if span.is_empty() {
+            return Some(());
         }
-        out.extend_from_slice(&decoded);
-        out.truncate(out.len() - 8 + kept);
+        if input[span.start] == b'\\' {
+            span.start += push_escaped(&input[span.clone()], out)?;
+        }
     }
-    out.truncate(out.len() - (blocks.len() * 8 - length));
-    spelling.truncate(length);
-    !has_failed
 }
 
 /// The UTF-16 unit of the `\uXXXX` that opens `text`.
@@ -72,11 +70,17 @@ fn unit(text: &[u8]) -> Option<u16> {
 }
 
 /// Appends the character whose escape opens `text`, and gives the length of that escape.
+#[inline(always)]
 fn push_escaped(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     if let meaning @ 1.. = SHORT_ESCAPES[usize::from(*text.get(1)?)] {
         out.push(meaning);
         return Some(2);
     }
+    push_unicode(text, out)
+}
+
+#[inline(never)]
+fn push_unicode(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     let units = [unit(text)?, unit(&text[6..]).unwrap_or(0)];
     let character = char::decode_utf16(units).next()?.ok()?;
     out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
