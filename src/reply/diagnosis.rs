@@ -22,7 +22,7 @@ pub(super) fn message(report: &Report, assembly: &Assembly) -> Cow<'static, str>
 
 fn what_happened(report: &Report) -> String {
     if let Some(error) = report.error().filter(|_| report.cause.is_none()) {
-        return format!("The reply was refused: {error}.");
+        return format!("Reading stopped at a limit: {error}.");
     }
     let Some(part) = report.parts().find(|part| part.outcome == report.outcome) else {
         return "All JSON that arrived is whole, but the reply was cut and more may have followed.".to_owned();

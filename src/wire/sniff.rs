@@ -28,7 +28,7 @@ const PROVIDER_KEYS: &str = "background billing candidates choices citations cod
     metadata metrics model modelVersion moderation object output param promptFeedback prompt_filter_results provider \
     remote_host remote_model request_id response responseId role service_tier status statusCode status_code \
     stopReason stop_details stop_reason stop_sequence system_fingerprint thinking timings trace type usage \
-    usageMetadata user_id additionalModelResponseFields";
+    usageMetadata user_id additionalModelResponseFields estimated_time";
 
 /// Holds the input back until it has shown what it is.
 #[derive(Debug, Clone)]
