@@ -1,7 +1,7 @@
 //! What holds for every reply in every format.
 
 use fastrand::Rng;
-use json_sofar::{Cause, Event, Outcome, Part, Reply, Report, Source};
+use json_sofar::{Cause, Dialect, Event, Outcome, Part, Reply, Report, Source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -48,6 +48,22 @@ proptest! {
                     assert_eq!(call.value().unwrap().to_value(), call.text().parse::<serde_json::Value>().unwrap());
                 }
             }
+        });
+    }
+
+    #[test]
+    fn a_stop_for_length_cuts_a_reply_with_calls_and_a_last_call_that_came_as_an_object(seed: u64) {
+        for_every_format(seed, |script, format, _, rng| {
+            let script = Script { stops_for_length: true, ..script.clone() };
+            let report = replay(&Reply::options(), [&script.body(format, rng)[..]]);
+            let Some((last, others)) = report.calls().split_last() else {
+                return assert_eq!((report.outcome(), report.cause()), (Outcome::Complete, None));
+            };
+            let came_as_object = matches!(format.dialect(), Dialect::Gemini | Dialect::Ollama)
+                || matches!(format, Format::Plain(Dialect::Anthropic | Dialect::Bedrock));
+            assert_eq!((report.outcome(), report.cause()), (Outcome::Cut, Some(Cause::TokenLimit)));
+            assert_eq!(last.outcome(), if came_as_object { Outcome::Cut } else { Outcome::Complete });
+            assert!(others.iter().all(|call| call.outcome() == Outcome::Complete));
         });
     }
 
