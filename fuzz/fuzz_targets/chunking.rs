@@ -11,7 +11,7 @@ use json_sofar_fuzz::trial::Trial;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dice = &mut Dice(bytes);
     let (is_raw, seed) = (dice.one_in(3), dice.seed());
-    let trial = Trial::generate(dice, Keywords::All);
+    let trial = Trial::generate(dice, Keywords::All).with_few_steps();
     let (parser, rule) = any_parser(dice, &trial);
     let text = if is_raw { dice.0.to_vec() } else { reply(dice, &trial.values) };
     check_chunking(&parser, rule, &text, seed, &trial.source);

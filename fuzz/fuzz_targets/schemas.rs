@@ -11,6 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dice = &mut Dice(bytes);
     let (keywords, seed) = (dice.pick(&[Keywords::Basic, Keywords::All]), dice.seed());
     let trial = Trial::generate(dice, keywords);
+    let trial = if keywords == Keywords::All { trial.with_few_steps() } else { trial };
     for document in trial.documents(seed) {
         trial.check_verdict(&document, seed);
         trial.check_alarm(&document);

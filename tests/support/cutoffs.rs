@@ -1,6 +1,6 @@
 //! Cuts a valid document, and checks the completion at each cut.
 
-use json_sofar::{Completion, ErrorKind, Parser};
+use json_sofar::{Completion, ErrorKind};
 use serde_json::Value;
 
 use super::document::Document;
@@ -23,7 +23,7 @@ impl Tally {
         for document in trial.documents(seed).filter(|document| trial.is_valid(document)) {
             let mut cuts = fastrand::Rng::with_seed(seed).choose_multiple(0..=document.text.len(), most);
             cuts.sort_unstable();
-            let mut parser = Parser::strict(&trial.schema);
+            let mut parser = trial.options.strict(true).build(&trial.schema);
             for cut in cuts {
                 let pushed = parser.push(&document.text.as_bytes()[parser.bytes_read()..cut]);
                 assert_eq!(pushed, Ok(()), "false alarm{}", trial.at(&document, cut));

@@ -9,7 +9,7 @@ use super::values::token;
 
 /// A parser in any mode, with the trial's schema as its schema or as its rule.
 pub fn any_parser(dice: &mut Dice, trial: &Trial) -> (Parser, Rule) {
-    let options = Parser::options().strict(dice.one_in(5)).keep_going(dice.one_in(5));
+    let options = trial.options.strict(dice.one_in(5)).keep_going(dice.one_in(5));
     let options = options.pick(dice.pick(&[Pick::Only, Pick::Only, Pick::First, Pick::Last]));
     let mut parser = options.build(&if dice.one_in(2) { Schema::any() } else { trial.schema.clone() });
     let rule = parser.rule(&trial.schema);
@@ -177,7 +177,7 @@ pub fn check_finality(mut parser: Parser, text: &[u8], seed: u64, schema: &Value
 
 /// Whatever the text, a value that is handed out satisfies the schema.
 pub fn check_nothing_invalid(trial: &Trial, text: &[u8], seed: u64) {
-    let mut parser = Parser::new(&trial.schema);
+    let mut parser = trial.options.build(&trial.schema);
     let check = |value: Result<Value, Error>, fed: usize| {
         let Ok(value) = value else { return };
         let read = text[..fed].escape_ascii();

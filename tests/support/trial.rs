@@ -1,6 +1,6 @@
 //! A schema compiled by this crate and by `jsonschema`, and the verdicts of the two compared.
 
-use json_sofar::{Error, Parser, Schema};
+use json_sofar::{Error, Limits, Parser, ParserOptions, Schema};
 use jsonschema::{Registry, Validator};
 use serde_json::{Map, Value};
 
@@ -18,6 +18,8 @@ pub struct Trial {
     pub literals: Literals,
     /// Values to read under the schema, valid or not.
     pub values: Vec<Value>,
+    /// For the parsers that complete.
+    pub options: ParserOptions,
 }
 
 impl Trial {
@@ -49,7 +51,14 @@ impl Trial {
         let options = resources.iter().fold(options, |options, (uri, value)| options.resource(uri, value.clone()));
         let schema = options.build(&source).unwrap_or_else(|error| panic!("{error}\nschema: {source}"));
         let literals = Literals::of(resources.values().chain([&source]));
-        Some(Self { source, schema, oracle, literals, values })
+        Some(Self { source, schema, oracle, literals, values, options: Parser::options() })
+    }
+
+    /// Gives up on a completion sooner. A fuzzer would take a hundred full searches in a row for a hang.
+    pub fn with_few_steps(self) -> Self {
+        let mut limits = Limits::default();
+        limits.steps = 10_000;
+        Self { options: self.options.limits(limits), ..self }
     }
 
     pub fn documents(&self, seed: u64) -> impl Iterator<Item = Document<'_>> {
