@@ -89,6 +89,19 @@ fn a_reference_resolves_in_the_resources_handed_in() {
     assert_eq!(parser.complete().unwrap().to_string(), "[3]");
 }
 
+/// Draft 7 has no `maxContains`.
+#[test]
+fn a_resource_keeps_its_own_draft() {
+    let resource = json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "allOf": [{"$ref": "#/definitions/list"}],
+        "definitions": {"list": {"contains": {}, "maxContains": 1}},
+    });
+    let lists =
+        Schema::options().resource("urn:list", resource).build(&json!({"items": {"$ref": "urn:list"}})).unwrap();
+    assert_eq!(settle(&mut Parser::new(&lists), "[[1, 2]]"), Ok(json!([[1, 2]])));
+}
+
 #[test]
 fn a_remote_or_file_reference_is_an_error_and_fetches_nothing() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
