@@ -1,5 +1,7 @@
 //! Memory, counted on the workloads of the benchmarks.
 
+#[path = "wire/bodies/mod.rs"]
+mod bodies;
 #[path = "support/heap.rs"]
 mod heap;
 #[path = "../benches/support/mod.rs"]
@@ -8,7 +10,7 @@ mod support;
 use std::hint::black_box;
 
 use heap::measure;
-use json_sofar::{Event, Parser, Schema};
+use json_sofar::{Dialect, Event, Parser, Reply, Schema};
 use support::pool::{Document, Pool, workloads};
 
 /// What a parser may take whatever its input.
@@ -73,6 +75,20 @@ fn the_peak_is_at_most_three_times_the_input() {
         for document in &pool.documents {
             let (usage, length) = (measure(|| read(&schema, document)), document.text.len());
             assert!(usage.peak as usize <= FIXED_BYTES + 3 * length, "{}, {length} bytes: {usage:?}", pool.name);
+        }
+    }
+}
+
+#[test]
+fn an_event_on_the_wire_allocates_nothing() {
+    let (pool, schema) = warm_workloads().nth(1).unwrap();
+    let script = bodies::Script::of_content(pool.documents[0].deltas());
+    for &dialect in Dialect::ALL {
+        let events = script.events(bodies::Format::Stream(dialect), &mut fastrand::Rng::with_seed(1));
+        for options in [Reply::options(), Reply::options().parse_every_event()] {
+            let mut reply = options.schema(&schema).build().unwrap();
+            let usage = measure(|| events.iter().for_each(|event| reply.push(event).unwrap()));
+            assert!(usage.calls <= 2 * calls_for_growth(&pool.documents[0]), "{dialect}: {usage:?}");
         }
     }
 }
