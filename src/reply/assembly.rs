@@ -128,6 +128,10 @@ impl Sink for Feed<'_, '_> {
         Ok(())
     }
 
+    fn lose_text(&mut self) {
+        self.assembly.ending.has_lost_text = true;
+    }
+
     fn delta(&mut self, delta: Delta<'_>) -> Result<(), Error> {
         let ending = &mut self.assembly.ending;
         match delta {

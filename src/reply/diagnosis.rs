@@ -74,7 +74,7 @@ fn why(cause: Cause, report: &Report, assembly: &Assembly) -> String {
             .to_owned(),
         Cause::StopSequence => stop_sequence(assembly),
         Cause::EndedEarly => ended_early(report),
-        Cause::Dropped => "The body ended with no finish reason: the connection was lost, or the client or a proxy \
+        Cause::Dropped => "The body broke off before its end: the connection was lost, or the client or a proxy \
             timed out. Retry, and check their timeouts."
             .to_owned(),
         Cause::Filtered => format!("The provider's filter stopped it{}", said(ending.block.as_deref())),

@@ -70,6 +70,8 @@ pub(super) struct Ending {
     pub(super) reason: Option<String>,
     stop: Option<Stop>,
     pub(super) has_marker: bool,
+    /// Some servers send text after the finish reason, so that reason does not vouch for a body that broke off in some.
+    pub(super) has_lost_text: bool,
     pub(super) stop_sequence: Option<String>,
     pub(super) explanation: Option<String>,
     pub(super) error: Option<String>,
@@ -108,6 +110,7 @@ impl Ending {
             _ if self.error.is_some() => Some(Stop::Fault),
             _ if !self.refusal.is_empty() => Some(Stop::Refusal),
             _ if self.block.is_some() => Some(Stop::Filter),
+            None | Some(Stop::Normal) if self.has_lost_text => None,
             None | Some(Stop::Normal) if self.stop_sequence.is_some() => Some(Stop::Sequence),
             None => (self.has_marker || self.is_bare_text).then_some(Stop::Normal),
             stop => stop,

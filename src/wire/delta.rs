@@ -81,4 +81,24 @@ pub(crate) enum Channel {
 pub(crate) trait Sink {
     fn text(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error>;
     fn delta(&mut self, delta: Delta<'_>) -> Result<(), Error>;
+    /// The body broke off in an event that had more of the answer, or of a call.
+    fn lose_text(&mut self) {}
+}
+
+/// A sink that only notes whether there was more of the answer, or of a call.
+#[derive(Debug, Default)]
+pub(super) struct Probe {
+    pub(super) has_text: bool,
+}
+
+impl Sink for Probe {
+    fn text(&mut self, channel: Channel, _: &[u8]) -> Result<(), Error> {
+        self.has_text |= channel != Channel::Reasoning;
+        Ok(())
+    }
+
+    fn delta(&mut self, delta: Delta<'_>) -> Result<(), Error> {
+        self.has_text |= matches!(delta, Delta::Call { .. });
+        Ok(())
+    }
 }

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 
+use super::delta::Probe;
 use super::dialects::{Context, Decoder, errors};
 use super::emitter::{Emitter, Memory, Piece};
 use super::framing::sse::{self, Data};
@@ -214,7 +215,11 @@ impl Events {
         let json = Json { text, tokens: &self.tokens };
         // Half an event gives no text, but half a plain body is all there is.
         if is_broken_off && (context.is_sse || !is_first) {
-            self.decoder.recognise(json.root(), context);
+            let mut probe = Probe::default();
+            self.decoder.read(json.root(), context, &mut Emitter::new(&mut probe, &mut self.memory, true));
+            if probe.has_text {
+                sink.lose_text();
+            }
             return Ok(None);
         }
         let mut emitter = Emitter::new(sink, &mut self.memory, is_broken_off);

@@ -5,7 +5,7 @@ use json_sofar::{Dialect, ErrorKind, Reply, Schema};
 use serde_json::json;
 
 use crate::bodies::{bedrock_event, bedrock_frame};
-use crate::driver::{content, finish, read, sse, summary};
+use crate::driver::{call, content, finish, read, sse, summary};
 
 const WHOLE: &str = r#"complete | {"a":1}"#;
 
@@ -117,6 +117,14 @@ fn a_plain_body_that_breaks_off_is_dropped_and_keeps_its_text() {
     assert_eq!((&*summary(&report), report.finish_reason()), (r#"cut dropped | {"a":"x"}"#, None));
     assert_eq!(summary(&read(r#"{"candidates": [{"content": {"parts": [{"text": "{}", "thou"#)), "no-json dropped | -");
     assert_eq!(summary(&read("")), "no-json dropped | -");
+}
+
+#[test]
+fn half_an_event_after_the_finish_reason_matters_only_if_it_had_text() {
+    let finished = sse([call(json!({"id": "1", "function": {"name": "f"}})), finish("tool_calls")]);
+    let late_arguments = r#"data: {"choices": [{"delta": {"tool_calls": [{"function": {"arguments": "{\"a"#;
+    assert_eq!(summary(&read(finished.clone() + late_arguments)), "cut dropped | - | f cut {}");
+    assert_eq!(summary(&read(finished + r#"data: {"choices": [], "usage": {"#)), "complete | - | f complete {}");
 }
 
 #[test]

@@ -150,7 +150,7 @@ impl Decoder {
         self.dialect
     }
 
-    pub(super) fn recognise(&mut self, event: Node<'_>, context: Context<'_>) {
+    fn recognise(&mut self, event: Node<'_>, context: Context<'_>) {
         match self.dialect {
             Some(dialect) => self.has_understood = self.has_understood || dialect.recognises(event, context),
             None => {
