@@ -72,9 +72,8 @@ impl Sniffer {
         let held = &self.held[..self.held.len().min(self.max_held)];
         let text = &held[framing::filler_length(held)..];
         match text {
-            _ if text.iter().take(6).any(|&byte| byte == 0) || text.starts_with(&[0x1f, 0x8b]) => {
-                Some(Signature::Framing)
-            }
+            // UTF-16.
+            [b'{' | b'[', 0, ..] => Some(Signature::Framing),
             [] | [b'{' | b'['] => None,
             [b'{', ..] => self.look_at_object(text, is_last),
             [b'[', items @ ..] => match items.trim_ascii_start() {
@@ -85,6 +84,9 @@ impl Sniffer {
                 },
                 _ => Some(Signature::None),
             },
+            [0x1f, 0x8b, ..] => Some(Signature::Framing),
+            // No Bedrock frame has 16 MiB of headers, so its first bytes hold a zero, as those of UTF-16 do.
+            _ if text.iter().take(6).any(|&byte| byte == 0) => Some(Signature::Framing),
             _ if text.len() < 6 && !is_last => None,
             _ => look_at_lines(text, is_last),
         }

@@ -12,6 +12,7 @@ fn auto_tells_a_body_from_model_text() {
     let cases = [
         (&none, "42", "complete | 42"),
         (&none, "", "no-json | -"),
+        (&none, "[Q\0 and more", "no-json | -"),
         (&none, ":) Here:\n{}", "complete | {}"),
         (&none, "id: 7\n{}", "complete | {}"),
         (&none, "<think>Hm.</think>{}", "complete | {}"),
