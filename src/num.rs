@@ -14,7 +14,7 @@ pub(crate) enum Num {
 
 impl Num {
     /// `None` for text that is no number, or is beyond `f64`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(text: &str) -> Option<Self> {
         match text.parse::<i64>() {
             Ok(0) if text.starts_with('-') => Some(Self::Float(-0.0)),

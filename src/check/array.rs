@@ -1,7 +1,7 @@
 //! The threads on an array.
 
 use super::{Checker, Role, Thread};
-use crate::schema::{Keyword, RuleId, Table, Verdict};
+use crate::schema::{ArrayRule, Keyword, RuleId, Table, Verdict};
 
 impl Checker {
     #[inline(always)]
@@ -16,24 +16,36 @@ impl Checker {
     pub(super) fn item(&mut self, table: &Table) {
         let position = self.top.begun as usize;
         self.next_child();
-        for index in self.live() {
-            let thread = &self.threads[index];
-            if !thread.is_live() {
-                continue;
-            }
-            let rule = &table.arrays[thread.rule as usize];
-            if position == rule.max_items {
-                self.fail(index, Keyword::MaxItems);
-            }
-            self.bind(table, index, rule.item(position));
-            if self.top.tallies {
-                if let Some(contains) = rule.contains {
-                    self.demand(index, contains.node, Role::Contains);
-                }
-                if let Some(node) = rule.unevaluated.filter(|_| !rule.evaluates(position)) {
-                    self.demand(index, node, Role::Unevaluated);
-                }
-            }
+        self.each(
+            self.live(),
+            #[inline(always)]
+            move |checker, index| checker.demand_item(table, index, position),
+        );
+    }
+
+    #[inline(always)]
+    fn demand_item(&mut self, table: &Table, index: usize, position: usize) {
+        let thread = &self.threads[index];
+        if !thread.is_live() {
+            return;
+        }
+        let rule = &table.arrays[thread.rule as usize];
+        if position == rule.max_items {
+            self.fail(index, Keyword::MaxItems);
+        }
+        self.bind(table, index, rule.item(position));
+        if self.top.tallies {
+            self.demand_tallies(index, rule, position);
+        }
+    }
+
+    #[inline(never)]
+    fn demand_tallies(&mut self, index: usize, rule: &ArrayRule, position: usize) {
+        if let Some(contains) = rule.contains {
+            self.demand(index, contains.node, Role::Contains);
+        }
+        if let Some(node) = rule.unevaluated.filter(|_| !rule.evaluates(position)) {
+            self.demand(index, node, Role::Unevaluated);
         }
     }
 

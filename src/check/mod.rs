@@ -20,6 +20,7 @@ use std::ops::Range;
 use crate::kind::{Class, Container};
 use crate::schema::{CharCount, Keyword, NodeId, Plan, RuleId, Table, Verdict};
 use crate::tape::View;
+use scalar::Awaited;
 use tally::Tallies;
 
 /// Counts tokens. The text of a string is one, however it is split.
@@ -119,6 +120,7 @@ pub(crate) struct Checker {
     /// The length up to which no verdict on the open string can change.
     safe_length: usize,
     characters: CharCount,
+    awaited: Awaited,
 }
 
 impl Checker {
@@ -146,6 +148,7 @@ impl Checker {
             eager,
             safe_length: usize::MAX,
             characters: CharCount::default(),
+            awaited: Awaited::Nothing,
         }
     }
 
@@ -186,15 +189,33 @@ impl Checker {
         if class == Class::String {
             (self.safe_length, self.characters) = (usize::MAX, CharCount::default());
         }
-        for index in self.top.demands as usize..self.demands.len() {
-            match table.plan(self.demands[index].node, class) {
-                Plan::Always => self.demands[index].verdict = Verdict::Pass,
-                Plan::Never => self.fail_demand(index),
-                plan if class == Class::String => self.watch(table, plan),
-                _ => {}
-            }
-        }
+        self.awaited = Awaited::Nothing;
+        let demands = self.top.demands as usize..self.demands.len();
+        let is_sole = demands.len() == 1 && !self.top.tallies && !self.eager;
+        self.each(
+            demands,
+            #[inline(always)]
+            move |checker, index| match table.plan(checker.demands[index].node, class) {
+                Plan::Always => checker.demands[index].verdict = Verdict::Pass,
+                Plan::Never => checker.fail_demand(index),
+                plan => checker.await_scalar(table, class, plan, is_sole),
+            },
+        );
         self.settle(table);
+    }
+
+    /// Visits each index. Without unions there is just one, and only that case is worth inlining.
+    #[inline(always)]
+    fn each(&mut self, indexes: Range<usize>, mut visit: impl FnMut(&mut Self, usize)) {
+        #[inline(never)]
+        fn several(checker: &mut Checker, indexes: Range<usize>, mut visit: impl FnMut(&mut Checker, usize)) {
+            indexes.for_each(|index| visit(checker, index));
+        }
+        match indexes.end.wrapping_sub(indexes.start) {
+            1 => visit(self, indexes.start),
+            0 => {}
+            _ => several(self, indexes, visit),
+        }
     }
 
     /// Steps into the container that has begun.
@@ -318,7 +339,7 @@ impl Checker {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn fail(&mut self, thread: usize, why: Keyword) {
         let thread = &mut self.threads[thread];
         if thread.is_live() {
@@ -326,7 +347,7 @@ impl Checker {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn fail_demand(&mut self, index: usize) {
         let demand = &mut self.demands[index];
         (demand.verdict, demand.failed) = (Verdict::Fail, self.tick);
@@ -396,6 +417,13 @@ impl Checker {
     pub(crate) fn first_thread(&self, depth: usize, node: NodeId) -> Option<usize> {
         let demand = self.demands(depth - 1).iter().find(|demand| demand.node == node && demand.threads != NONE)?;
         Some(demand.threads as usize)
+    }
+
+    /// The only live thread on the container at `depth`, if it has just one.
+    #[inline]
+    pub(crate) fn sole_thread(&self, depth: usize) -> Option<usize> {
+        let (start, end) = self.frame(depth).live;
+        (start + 1 == end && self.threads[start as usize].is_live()).then_some(start as usize)
     }
 
     /// Whether a thread had failed before the last child of the container at `depth` began.

@@ -21,29 +21,35 @@ impl Checker {
     pub(crate) fn key(&mut self, table: &Table, key: Name<'_>, hash: u64) {
         self.tick += 1;
         self.next_child();
-        for index in self.live() {
-            let thread = &mut self.threads[index];
-            if !thread.is_live() {
-                continue;
-            }
-            let rule = &table.objects[thread.rule as usize];
-            let evaluated = match rule.find(key, hash) {
-                Some(property) => {
-                    thread.current = property as u32;
-                    thread.found += u32::from(property < rule.required);
-                    let word =
-                        if property < 64 { &mut thread.seen } else { &mut self.seen[more_seen(thread, property)] };
-                    *word |= 1 << (property % 64);
-                    self.bind(table, index, rule.properties[property].node);
-                    rule.properties[property].evaluated
-                }
-                None => self.other_key(table, index, rule, key.text()),
-            };
-            if rule.checks_keys {
-                self.check_key(table, index, rule, key, evaluated);
-            }
-        }
+        self.each(
+            self.live(),
+            #[inline(always)]
+            move |checker, index| checker.member(table, index, key, hash),
+        );
         self.settle(table);
+    }
+
+    #[inline(always)]
+    fn member(&mut self, table: &Table, index: usize, key: Name<'_>, hash: u64) {
+        let thread = &mut self.threads[index];
+        if !thread.is_live() {
+            return;
+        }
+        let rule = &table.objects[thread.rule as usize];
+        let evaluated = match rule.find(key, hash) {
+            Some(property) => {
+                thread.current = property as u32;
+                thread.found += u32::from(property < rule.required);
+                let word = if property < 64 { &mut thread.seen } else { &mut self.seen[more_seen(thread, property)] };
+                *word |= 1 << (property % 64);
+                self.bind(table, index, rule.properties[property].node);
+                rule.properties[property].evaluated
+            }
+            None => self.other_key(table, index, rule, key.text()),
+        };
+        if rule.checks_keys {
+            self.check_key(table, index, rule, key, evaluated);
+        }
     }
 
     #[inline(never)]
@@ -73,10 +79,10 @@ impl Checker {
         word >> (property % 64) & 1 == 1
     }
 
-    /// Whether this is the property of the last key, for a thread that was live then.
+    /// The property of the last key, for a thread that was live then and names it.
     #[inline]
-    pub(crate) fn is_current(&self, thread: usize, property: usize) -> bool {
-        self.threads[thread].current as usize == property
+    pub(crate) fn current(&self, thread: usize) -> Option<usize> {
+        Some(self.threads[thread].current).filter(|&property| property != NONE).map(|property| property as usize)
     }
 
     /// The keys that the object at `depth` must still get, whichever branch it takes.

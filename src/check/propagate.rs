@@ -99,6 +99,9 @@ impl Checker {
 
     /// Whether the root would fail if, of the live threads at `depth`, those that `fails` picks did.
     pub(crate) fn would_refuse(&self, table: &Table, depth: usize, mut fails: impl FnMut(usize) -> bool) -> bool {
+        if let (Some(thread), true) = (self.sole_thread(depth), self.is_chain(table, depth)) {
+            return fails(thread);
+        }
         let verdict = |failed: bool| if failed { Verdict::Fail } else { Verdict::Pending };
         let mut below: Verdicts =
             self.threads_at(depth).map(|at| verdict(!self.threads[at].is_live() || fails(at))).collect();
@@ -117,6 +120,17 @@ impl Checker {
             below = here;
         }
         below[0] == Verdict::Fail
+    }
+
+    /// Whether each container down to `depth` is bound by one rule alone.
+    fn is_chain(&self, table: &Table, depth: usize) -> bool {
+        (0..depth).all(|depth| match self.demands(depth) {
+            [demand] => {
+                demand.role == Role::Binding
+                    && matches!(table.plan(demand.node, self.class_at(depth + 1)), Plan::Rule(_))
+            }
+            _ => false,
+        })
     }
 
     /// Takes back every failure that the last token caused.

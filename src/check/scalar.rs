@@ -1,19 +1,33 @@
 //! The demands on a string, number or literal, which need no threads.
 
 use super::Checker;
+use crate::kind::Class;
 use crate::name::Name;
-use crate::schema::{CharCount, Plan, Scalar, Table, Verdict};
+use crate::schema::{CharCount, Plan, RuleId, Scalar, Table, Verdict};
 use crate::tape::View;
 
+/// What depends on the scalar being read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Awaited {
+    Nothing,
+    /// One rule, of which nothing needs to know more unless it fails.
+    Sole(RuleId),
+    Several,
+}
+
 impl Checker {
-    /// Notes from which length the string that begins needs a look as it grows.
+    /// Notes that a demand depends on the value that begins and, for a string, from which length on it does.
     #[inline(always)]
-    pub(super) fn watch(&mut self, table: &Table, plan: Plan) {
-        let safe = match plan {
-            Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(),
-            _ => 0,
-        };
-        self.safe_length = self.safe_length.min(safe);
+    pub(super) fn await_scalar(&mut self, table: &Table, class: Class, plan: Plan, is_sole: bool) {
+        self.awaited =
+            if let (Plan::Rule(rule), true) = (plan, is_sole) { Awaited::Sole(rule) } else { Awaited::Several };
+        if class == Class::String {
+            let safe = match plan {
+                Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(),
+                _ => 0,
+            };
+            self.safe_length = self.safe_length.min(safe);
+        }
     }
 
     /// The string that has begun is accepted so far. What its text fails can be undone apart from that.
@@ -28,15 +42,29 @@ impl Checker {
         length > self.safe_length
     }
 
+    /// Whether an `enum` may bear on the open string. One that does has it watched from its first byte.
+    #[inline]
+    pub(crate) fn may_be_listed(&self) -> bool {
+        self.safe_length == 0
+    }
+
     /// Whether a verdict still depends on the scalar being read.
     #[inline(always)]
     pub(crate) fn awaits_scalar(&self) -> bool {
-        self.demands[self.top.demands as usize..].iter().any(|demand| demand.verdict == Verdict::Pending)
+        self.awaited != Awaited::Nothing
     }
 
     /// Judges the scalar being read, whole or in part.
     #[inline(always)]
     pub(crate) fn scalar(&mut self, table: &Table, scalar: Scalar<'_>) {
+        if !matches!(self.awaited, Awaited::Sole(rule) if table.check_rule(rule, scalar, &mut self.characters).is_ok())
+        {
+            self.judge_demands(table, scalar);
+        }
+    }
+
+    #[inline(never)]
+    fn judge_demands(&mut self, table: &Table, scalar: Scalar<'_>) {
         for index in self.top.demands as usize..self.demands.len() {
             let demand = &self.demands[index];
             if demand.verdict == Verdict::Pending {

@@ -106,7 +106,12 @@ pub(super) enum Fits {
     Several,
 }
 
+#[inline]
 pub(super) fn fits(table: &Table, checker: &Checker, depth: usize, text: &str) -> Fits {
+    if checker.may_be_listed() { fits_listed(table, checker, depth, text) } else { Fits::Free }
+}
+
+fn fits_listed(table: &Table, checker: &Checker, depth: usize, text: &str) -> Fits {
     let pending = checker.demands(depth).iter().filter(|demand| demand.verdict == Verdict::Pending);
     let plans = pending.map(|demand| &table.node(demand.node).plans[Class::String as usize]);
     let rules = plans.flat_map(|plan| table.rules(plan));

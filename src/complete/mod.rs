@@ -7,6 +7,7 @@
 mod array;
 mod choices;
 mod completion;
+mod direct;
 mod implied;
 mod mark;
 mod number;

@@ -233,7 +233,7 @@ impl<'a> Draft<'_, 'a> {
     #[inline]
     fn seen(&self, pick: Pick, property: usize) -> Option<bool> {
         let (open, thread) = self.open.zip(pick.thread)?;
-        let is_child = open.child != Child::None && open.cutoff.checker.is_current(thread, property);
+        let is_child = open.child != Child::None && open.cutoff.checker.current(thread) == Some(property);
         open.cutoff.checker.has_seen(thread, property).then_some(is_child)
     }
 

@@ -101,8 +101,40 @@ impl<'a> Cutoff<'a> {
             return Ok(Completion::new(self.tape, None));
         }
         let pass = self.first_pass();
+        let patch = match self.search_directly(pass) {
+            Some(patch) => patch,
+            None => self.search_all(pass)?,
+        };
+        Ok(Completion::new(self.tape, Some(patch)))
+    }
+
+    /// Searches only below the containers that leave no choice. `None` where the whole search may find better.
+    #[inline(always)]
+    fn search_directly(&self, pass: Pass) -> Option<Patch<'a>> {
         let mut solver = Solver::new(self.table, self.steps);
-        let patch = match self.search(&mut solver, pass) {
+        let mut node = Some(NodeId::ROOT).filter(|_| pass.depth > 0 && self.offender == Offender::Nothing)?;
+        let mut depth = 1;
+        let ending = loop {
+            let (open, additions) = (self.open(pass, depth), solver.additions.len());
+            match solver.fill_directly(open, node) {
+                Some((Fate::Kept, child)) if depth < pass.depth => (depth, node) = (depth + 1, child),
+                Some((fate, child)) => break solver.end_child(open, fate, &[Goal::Holds(child)], false)?,
+                None => {
+                    solver.additions.truncate(additions);
+                    let (end, ending, has_more) =
+                        self.descend(&mut solver, pass, depth, smallvec![Goal::Holds(node)], MOST_PROBES)?;
+                    depth = end;
+                    break (!has_more || !ending.is_changed()).then_some(ending)?;
+                }
+            }
+        };
+        Some(Patch { depth, ending, additions: solver.additions, doubts_last: false })
+    }
+
+    #[inline(never)]
+    fn search_all(&self, pass: Pass) -> Result<Patch<'a>, Error> {
+        let mut solver = Solver::new(self.table, self.steps);
+        Ok(match self.search(&mut solver, pass) {
             Some((patch, true)) if patch.ending.is_changed() => {
                 let mut solver = Solver::new(self.table, self.steps / 50);
                 self.search(&mut solver, Pass { unchanged: true, ..pass }).map_or(patch, |(patch, _)| patch)
@@ -110,10 +142,10 @@ impl<'a> Cutoff<'a> {
             Some((patch, _)) => patch,
             None if solver.steps == 0 => return Err(self.no_completion(true)),
             None => self.give_up_more(pass).ok_or_else(|| self.no_completion(false))?,
-        };
-        Ok(Completion::new(self.tape, Some(patch)))
+        })
     }
 
+    #[inline(always)]
     fn first_pass(&self) -> Pass {
         let (depth, tip) = self.tape.shown();
         let tip = match tip {
@@ -128,7 +160,8 @@ impl<'a> Cutoff<'a> {
         Pass { depth, tip, holding, unchanged: false }
     }
 
-    fn holds_something(&self, child: Child) -> bool {
+    #[inline]
+    pub(super) fn holds_something(&self, child: Child) -> bool {
         match child {
             Child::Container { holds_something } => holds_something,
             Child::Literal(_) => true,
@@ -173,6 +206,7 @@ impl<'a> Cutoff<'a> {
 
     /// Searches from the container at `top` down. Returns the depth at which the path ends, how it does, and whether
     /// there were ways left untried.
+    #[inline(never)]
     fn descend(
         &self,
         solver: &mut Solver<'a>,
@@ -223,7 +257,7 @@ impl<'a> Cutoff<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&self, pass: Pass, depth: usize) -> Open<'_, 'a> {
         let child =
             if depth < pass.depth { Child::Container { holds_something: depth < pass.holding } } else { pass.tip };
@@ -334,7 +368,7 @@ impl<'a> Solver<'a> {
     }
 
     /// Supplies the member with this name, or else the item at this index.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(
         &mut self,
         open: Option<Open<'_, 'a>>,

@@ -62,7 +62,7 @@ pub(super) fn scalar_satisfies(table: &Table, goals: &[Goal], scalar: Scalar<'_>
 impl<'a> Solver<'a> {
     /// A value that meets the goals: a `default` where that does, else `null`, else the smallest. It is marked
     /// `Implied` if one of its subschemas allows no other, which the caller must still confirm for the place.
-    #[inline]
+    #[inline(always)]
     pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
         if let ([Goal::Holds(node)], true) = (goals, self.making.is_empty()) {
             return self.lend(witness(self.table, *node)?);
@@ -81,6 +81,7 @@ impl<'a> Solver<'a> {
         Some((Cow::Borrowed(&witness.value), kind))
     }
 
+    #[inline(never)]
     fn supply_for_several(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
         let table = self.table;
         self.spend(goals.len())?;

@@ -29,28 +29,31 @@ static SHORT: [u8; 256] = {
 };
 
 impl Lexer {
-    /// Reads the byte after a backslash.
+    /// Takes the letter after a backslash, if it has come and is that of a short escape.
     #[inline(always)]
-    pub(super) fn escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        let letter = self.peek_in_string(input, sink)?;
-        let byte = SHORT[usize::from(letter)];
-        if byte == 0 {
-            return input.apart(|input| self.other_escape(letter, input, sink));
+    pub(super) fn short_escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> bool {
+        let byte = input.peek().map_or(0, |letter| SHORT[usize::from(letter)]);
+        if byte != 0 {
+            sink.word(u64::from(byte), 1);
+            input.advance(1);
+            let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
+            self.state = if may_be_doubtful { State::AfterControlEscape } else { self.text };
         }
-        sink.word(u64::from(byte), 1);
-        input.advance(1);
-        let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
-        self.state = if may_be_doubtful { State::AfterControlEscape } else { State::String };
-        Ok(())
+        byte != 0
     }
 
-    #[inline(always)]
+    /// Reads the byte after a backslash.
+    pub(super) fn escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let letter = self.peek_in_string(input, sink)?;
+        if self.short_escape(input, sink) { Ok(()) } else { self.other_escape(letter, input, sink) }
+    }
+
     pub(super) fn after_control_escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         self.escapes.doubtful = self.peek_in_string(input, sink)?.is_ascii_lowercase();
         if self.escapes.unknown && self.escapes.doubtful {
             return Err(self.fail_in_string(Fault::TwoReadings, sink));
         }
-        self.state = State::String;
+        self.state = self.text;
         Ok(())
     }
 
@@ -59,7 +62,6 @@ impl Lexer {
         input.peek().map_err(|starved| self.pause(sink).err().unwrap_or(starved))
     }
 
-    #[inline(never)]
     fn other_escape<S: Sink>(&mut self, letter: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
         if letter == b'u' {
             input.advance(1);
@@ -69,7 +71,7 @@ impl Lexer {
         if letter == self.quote {
             sink.text(&[letter]);
             input.advance(1);
-            self.state = State::String;
+            self.state = self.text;
             return Ok(());
         }
         self.unknown_escape(b"\\", input, sink)
@@ -87,12 +89,11 @@ impl Lexer {
             sink.slip(Slip::UnknownEscape, input.offset() - taken.len())?;
         }
         sink.text(taken);
-        self.state = State::String;
+        self.state = self.text;
         Ok(())
     }
 
     /// Reads on after `\u`.
-    #[inline(never)]
     pub(super) fn unicode<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         loop {
             let byte = self.peek_in_string(input, sink)?;
@@ -122,7 +123,7 @@ impl Lexer {
             let length = character.encode_utf8(&mut bytes).len();
             sink.word(u64::from_le_bytes(bytes), length);
             input.advance(1);
-            self.state = State::String;
+            self.state = self.text;
             return Ok(());
         }
     }

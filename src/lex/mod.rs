@@ -11,6 +11,7 @@ mod utf8;
 
 pub(crate) use fault::{Fault, Slip};
 pub(crate) use number::Spelling;
+pub(crate) use string::BLOCK;
 
 use crate::error::Place;
 use crate::kind::{Container, Literal};
@@ -64,6 +65,8 @@ pub(crate) trait Sink {
     }
     /// More text of a key, string or number: the first `length` bytes of a little-endian word.
     fn word(&mut self, _word: u64, _length: usize) {}
+    /// More text: the first `length` bytes of a block.
+    fn block(&mut self, _block: &[u8; BLOCK], _length: usize) {}
     fn text(&mut self, _text: &[u8]) {}
     fn slip(&mut self, _slip: Slip, _offset: usize) -> Flow {
         Ok(())
@@ -98,8 +101,10 @@ type Step = Result<(), Stop>;
 /// What the next byte may be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum State {
+    Key,
     String,
     Number,
+    Literal,
     Value,
     FirstItem,
     NextItem,
@@ -107,8 +112,8 @@ enum State {
     NextKey,
     Colon,
     AfterValue,
+    // The rare ones come last.
     AfterRoot,
-    Literal,
     Escape,
     AfterControlEscape,
     Unicode,
@@ -123,7 +128,8 @@ pub(crate) struct Lexer {
     /// Whether enough has been read to tell JSON from prose in brackets.
     committed: bool,
     nesting: Nesting,
-    in_key: bool,
+    /// `Key` or `String`: where an escape goes back to.
+    text: State,
     bare_key: bool,
     quote: u8,
     utf8: Utf8,
@@ -148,7 +154,7 @@ impl Lexer {
             strict,
             committed: strict,
             nesting: Nesting::default(),
-            in_key: false,
+            text: State::String,
             bare_key: false,
             quote: b'"',
             utf8: Utf8::BOUNDARY,
@@ -171,7 +177,7 @@ impl Lexer {
         self.state = State::Value;
         self.committed = self.strict;
         self.nesting.clear();
-        (self.in_key, self.bare_key, self.utf8) = (false, false, Utf8::BOUNDARY);
+        (self.bare_key, self.utf8) = (false, Utf8::BOUNDARY);
     }
 
     /// Reads `bytes` until it must stop, and returns how many it took.
@@ -179,7 +185,7 @@ impl Lexer {
     pub(crate) fn read<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> (usize, Stop) {
         let mut input = Input::new(bytes, self.offset);
         let stop = loop {
-            if let Err(stop) = self.step(&mut input, sink) {
+            if let Err(stop) = self.round(&mut input, sink) {
                 break stop;
             }
         };
@@ -187,22 +193,46 @@ impl Lexer {
         (input.taken(), stop)
     }
 
+    /// The states stand in the order in which a member passes through them, so that it takes one round.
     #[inline(always)]
-    fn step<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+    fn round<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        if matches!(self.state, State::FirstKey | State::NextKey) {
+            self.key(input, sink)?;
+        }
+        if self.state == State::Key {
+            self.key_text(input, sink)?;
+        }
+        if self.state == State::Colon {
+            self.colon(input, sink)?;
+        }
+        if matches!(self.state, State::Value | State::FirstItem | State::NextItem) {
+            self.value(input, sink)?;
+        }
+        if self.state == State::String {
+            self.string(input, sink)?;
+        } else if self.state == State::Number {
+            self.number(input, sink)?;
+        } else if self.state == State::Literal {
+            self.literal(input, sink)?;
+        }
+        if self.state == State::AfterValue {
+            self.after_value(input, sink)?;
+        }
+        if self.state as u8 >= State::AfterRoot as u8 {
+            input.apart(|input| self.rare(input, sink))?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn rare<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.state {
-            State::String => self.string(input, sink),
-            State::Number => self.number(input, sink),
-            State::Value | State::FirstItem | State::NextItem => self.value(input, sink),
-            State::FirstKey | State::NextKey => self.key(input, sink),
-            State::Colon => self.colon(input, sink),
-            State::AfterValue => self.after_value(input, sink),
-            State::AfterRoot => self.after_root(input),
-            State::Literal => self.literal(input, sink),
             State::Escape => self.escape(input, sink),
             State::AfterControlEscape => self.after_control_escape(input, sink),
-            State::Unicode => input.apart(|input| self.unicode(input, sink)),
-            State::BareKey => input.apart(|input| self.bare_key(input, sink)),
-            State::Comment => input.apart(|input| self.comment(input, sink)),
+            State::Unicode => self.unicode(input, sink),
+            State::BareKey => self.bare_key(input, sink),
+            State::Comment => self.comment(input, sink),
+            _ => self.after_root(input),
         }
     }
 
@@ -244,7 +274,7 @@ impl Lexer {
 
     /// The quote that will end the string that is open, if one is.
     pub(crate) fn open_quote(&self) -> Option<u8> {
-        matches!(self.state, State::String | State::Escape | State::AfterControlEscape | State::Unicode)
+        matches!(self.state, State::Key | State::String | State::Escape | State::AfterControlEscape | State::Unicode)
             .then_some(self.quote)
     }
 

@@ -3,7 +3,6 @@
 use super::fault::Expected;
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Slip, State, Step};
-use crate::kind::Literal;
 
 /// How far into a comment the lexer is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,23 +17,17 @@ pub(super) enum Comment {
 impl Lexer {
     #[cold]
     pub(super) fn odd_value<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
-        let (literal, spelling): (_, &[u8]) = match byte {
-            b'T' => (Literal::True, b"True"),
-            b'F' => (Literal::False, b"False"),
-            b'N' => (Literal::Null, b"None"),
+        match byte {
             b'\'' => {
                 self.forgive(Slip::SingleQuotes)?;
-                self.begin_quoted(byte, input);
-                sink.begin_string()?;
-                return Ok(sink.slip(Slip::SingleQuotes, self.token)?);
+                self.begin_quoted(State::String, byte, input);
+                let begun = sink.begin_string();
+                Ok(sink.slip(Slip::SingleQuotes, self.token).and(begun)?)
             }
-            b']' if self.state == State::NextItem => return self.trailing_comma(State::FirstItem, input, sink),
-            _ => return self.comment_or(Expected::Value, byte, input),
-        };
-        if self.strict {
-            return Err(self.fail(Fault::Word));
+            b']' if self.state == State::NextItem => self.trailing_comma(State::FirstItem, input, sink),
+            b'T' | b'F' | b'N' => Err(self.fail(Fault::Word)),
+            _ => self.comment_or(Expected::Value, byte, input),
         }
-        self.begin_literal(literal, spelling, input, sink)
     }
 
     #[cold]
@@ -42,8 +35,7 @@ impl Lexer {
         match byte {
             b'\'' => {
                 self.forgive(Slip::SingleQuotes)?;
-                self.in_key = true;
-                self.begin_quoted(byte, input);
+                self.begin_quoted(State::Key, byte, input);
                 sink.begin_key();
                 Ok(sink.slip(Slip::SingleQuotes, self.token)?)
             }

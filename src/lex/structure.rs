@@ -12,33 +12,43 @@ impl Lexer {
         match self.peek_token(input)? {
             b'"' => {
                 self.committed = true;
-                self.begin_quoted(b'"', input);
-                sink.begin_string()?;
-                self.string(input, sink)
+                self.begin_quoted(State::String, b'"', input);
+                Ok(sink.begin_string()?)
             }
             b'0'..=b'9' | b'-' => {
                 (self.state, self.phase, self.token) = (State::Number, Phase::Start, input.offset());
-                sink.begin_number()?;
-                self.number(input, sink)
+                Ok(sink.begin_number()?)
             }
-            b'{' => self.open(Container::Object, input, sink),
-            b'[' => self.open(Container::Array, input, sink),
-            b't' => self.begin_literal(Literal::True, b"true", input, sink),
-            b'f' => self.begin_literal(Literal::False, b"false", input, sink),
-            b'n' => self.begin_literal(Literal::Null, b"null", input, sink),
-            b']' if self.state == State::FirstItem => self.close(input, sink),
-            byte => input.apart(|input| self.odd_value(byte, input, sink)),
+            byte => input.apart(|input| self.other_value(byte, input, sink)),
         }
+    }
+
+    #[inline(never)]
+    fn other_value<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let (literal, spelling): (_, &[u8]) = match byte {
+            b'{' => return self.open(Container::Object, input, sink),
+            b'[' => return self.open(Container::Array, input, sink),
+            b']' if self.state == State::FirstItem => return self.close(input, sink),
+            b't' => (Literal::True, b"true"),
+            b'f' => (Literal::False, b"false"),
+            b'n' => (Literal::Null, b"null"),
+            b'T' if !self.strict => (Literal::True, b"True"),
+            b'F' if !self.strict => (Literal::False, b"False"),
+            b'N' if !self.strict => (Literal::Null, b"None"),
+            _ => return self.odd_value(byte, input, sink),
+        };
+        (self.state, self.literal, self.token) = (State::Literal, (literal, spelling), input.offset());
+        Ok(sink.begin_literal(literal)?)
     }
 
     #[inline(always)]
     pub(super) fn key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.peek_token(input)? {
             b'"' => {
-                (self.committed, self.in_key) = (true, true);
-                self.begin_quoted(b'"', input);
+                self.committed = true;
+                self.begin_quoted(State::Key, b'"', input);
                 sink.begin_key();
-                self.string(input, sink)
+                Ok(())
             }
             b'}' if self.state == State::FirstKey => self.close(input, sink),
             byte => input.apart(|input| self.odd_key(byte, input, sink)),
@@ -72,7 +82,6 @@ impl Lexer {
         }
     }
 
-    #[inline(always)]
     pub(super) fn after_root(&mut self, input: &mut Input<'_>) -> Step {
         if !self.strict {
             return Err(Stop::Ended);
@@ -101,18 +110,6 @@ impl Lexer {
         (self.committed, self.token) = (true, input.offset());
         input.advance(1);
         Ok(sink.close()?)
-    }
-
-    #[inline(always)]
-    pub(super) fn begin_literal<S: Sink>(
-        &mut self,
-        literal: Literal,
-        spelling: &'static [u8],
-        input: &Input<'_>,
-        sink: &mut S,
-    ) -> Step {
-        (self.state, self.literal, self.token) = (State::Literal, (literal, spelling), input.offset());
-        Ok(sink.begin_literal(literal)?)
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! UTF-8 validation that can stop and go on inside a character.
 
+use super::input::HIGH_BITS;
+
 /// How much of a character is still due: a bit offset into a row of [`NEXT`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Utf8(u8);
@@ -50,6 +52,12 @@ const fn next(state: u64, byte: u8) -> u64 {
 
 impl Utf8 {
     pub(super) const BOUNDARY: Self = Self(BOUNDARY as u8);
+
+    /// As [`after`](Self::after), and quick for ASCII.
+    #[inline(always)]
+    pub(super) fn after_text(self, word: u64) -> Option<Self> {
+        if (word & HIGH_BITS == 0) & (self == Self::BOUNDARY) { Some(self) } else { self.after(word) }
+    }
 
     /// The state after the bytes of `word`, in which zeros count for nothing; `None` if they are invalid.
     #[inline(always)]

@@ -123,6 +123,8 @@ impl OwnedEvent {
 
 /// Where events go. With [`Silent`], the code that makes them is compiled away.
 pub(super) trait Listener {
+    const HEARS: bool;
+
     fn hear<'a>(&mut self, event: impl FnOnce() -> Option<Event<'a>>);
     /// The same listener, for code that is too rare to be compiled twice.
     fn as_dynamic(&mut self) -> Dynamic<'_>;
@@ -131,6 +133,8 @@ pub(super) trait Listener {
 pub(super) struct Silent;
 
 impl Listener for Silent {
+    const HEARS: bool = false;
+
     #[inline(always)]
     fn hear<'a>(&mut self, _: impl FnOnce() -> Option<Event<'a>>) {}
 
@@ -142,6 +146,8 @@ impl Listener for Silent {
 pub(super) struct Dynamic<'f>(pub(super) Option<&'f mut dyn FnMut(Event<'_>)>);
 
 impl Listener for Dynamic<'_> {
+    const HEARS: bool = true;
+
     #[inline(always)]
     fn hear<'a>(&mut self, event: impl FnOnce() -> Option<Event<'a>>) {
         if let Some(listen) = &mut self.0

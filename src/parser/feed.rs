@@ -8,7 +8,7 @@ use crate::check::Subject;
 use crate::complete::Offender;
 use crate::error::{Error, ErrorKind};
 use crate::kind::{Container, Kind, Literal};
-use crate::lex::{Flow, Halt, Sink, Slip, Spelling};
+use crate::lex::{BLOCK, Flow, Halt, Sink, Slip, Spelling};
 use crate::name::Name;
 use crate::schema::{Scalar, Table};
 use crate::tape::{Tape, Tip, View};
@@ -23,6 +23,13 @@ pub(super) struct Feed<'a, L> {
 }
 
 impl<L: Listener> Feed<'_, L> {
+    /// Whether anyone needs to know that the open string has grown.
+    #[inline(always)]
+    pub(super) fn heeds_growth(&self) -> bool {
+        let Document { is_unusual, checker, tape, .. } = &*self.document;
+        L::HEARS | is_unusual | checker.watches(tape.tip_length())
+    }
+
     #[inline(always)]
     fn take(&mut self, token: Token) -> Flow {
         if self.document.is_unusual {
@@ -194,7 +201,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         self.take(Token::Open(container))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn close(&mut self) -> Flow {
         let node = self.document.tape.seal_container();
         self.take(Token::Close(node))
@@ -207,8 +214,8 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn end_key(&mut self) -> Flow {
-        let hash = self.document.tape.tip_name().hash();
-        if !self.document.tape.end_key(hash) {
+        let (hash, is_new) = self.document.tape.end_key();
+        if !is_new {
             self.document.is_unusual = true;
         }
         self.take(Token::Key(hash))
@@ -238,12 +245,12 @@ impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
     fn end_number(&mut self, spelling: Spelling) -> Flow {
         let tape = &mut self.document.tape;
+        let node = tape.seal_text();
         if (spelling == Spelling::Exponent || tape.tip_length() > ALWAYS_IN_RANGE)
             && token::number(tape, spelling).is_none()
         {
             return self.refuse_number();
         }
-        let node = tape.seal_text();
         self.take(Token::EndNumber(node, spelling))
     }
 
@@ -252,7 +259,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         self.take(Token::BeginLiteral(literal))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn end_literal(&mut self, literal: Literal) -> Flow {
         let node = self.document.tape.seal_literal(literal);
         self.take(Token::EndLiteral(node))
@@ -260,7 +267,12 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn word(&mut self, word: u64, length: usize) {
-        self.document.tape.push_word(word, length);
+        self.document.tape.push_first(word.to_le_bytes(), length);
+    }
+
+    #[inline(always)]
+    fn block(&mut self, block: &[u8; BLOCK], length: usize) {
+        self.document.tape.push_first(*block, length);
     }
 
     #[inline]

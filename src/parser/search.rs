@@ -7,10 +7,13 @@ use super::{Parser, Pick};
 use crate::complete::Offender;
 use crate::error::{Error, ErrorKind};
 use crate::kind::Class;
-use crate::lex::{Discard, Fault, Stop};
+use crate::lex::{Discard, Fault, Sink, Stop};
 use crate::locate::{Opening, Seeking, Sign, Skipper};
 use crate::schema::NodeId;
 use crate::tape::MOST_TEXT;
+
+/// The most room that is made on the tape for a chunk, before it is known how much of that is JSON.
+const MOST_RESERVED: usize = 1 << 18;
 
 /// Who reads the next byte.
 #[derive(Debug, Clone)]
@@ -32,15 +35,29 @@ pub(super) enum Phase {
 impl Parser {
     #[inline(always)]
     pub(super) fn feed<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
-        let (mut taken, mut stop) = (0, None);
-        if self.lexer.offset() + bytes.len() < self.plain_until {
-            let result = self.lex(bytes, listener);
-            if result.1 == Stop::Starved {
-                return Ok(());
-            }
-            (taken, stop) = (result.0, Some(result.1));
+        if self.lexer.offset() + bytes.len() >= self.plain_until {
+            return self.search(None, bytes, &mut listener.as_dynamic());
         }
-        self.search(stop, &bytes[taken..], &mut listener.as_dynamic())
+        let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
+        match self.lexer.read_plain(bytes, &mut feed) {
+            None => self.read(bytes, listener),
+            Some(true) if feed.heeds_growth() => self.pause_string(listener),
+            Some(_) => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn pause_string<L: Listener>(&mut self, listener: &mut L) -> Result<(), Error> {
+        let flow = Feed { document: &mut self.document, table: self.schema.table(), listener }.pause_string();
+        flow.or_else(|halt| self.search(Some(halt.into()), b"", &mut listener.as_dynamic()))
+    }
+
+    #[inline(never)]
+    fn read<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
+        match self.lex(bytes, listener) {
+            (_, Stop::Starved) => Ok(()),
+            (taken, stop) => self.search(Some(stop), &bytes[taken..], &mut listener.as_dynamic()),
+        }
     }
 
     #[inline(never)]
@@ -78,6 +95,9 @@ impl Parser {
     fn step(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
         match &mut self.phase {
             Phase::Reading => {
+                if self.contest.winner.is_none() && self.contest.loser.is_none() && !self.document.tape.has_begun() {
+                    self.document.tape.reserve(bytes.len().min(MOST_RESERVED));
+                }
                 let is_heard = listener.0.is_some() && !self.contest.is_hidden();
                 let (taken, stop) = if is_heard { self.lex(bytes, listener) } else { self.lex(bytes, &mut Silent) };
                 (stop != Stop::Starved).then(|| self.after_reading(stop, listener)).map(|()| taken)

@@ -30,7 +30,7 @@ impl Token {
         match self {
             Self::Open(container) => checker.begin(table, container.into()),
             Self::Close(node) => checker.close(table, View::finished(tape, node)),
-            Self::Key(hash) => checker.key(table, tape.tip_name(), hash),
+            Self::Key(hash) => checker.key(table, tape.sealed_name(), hash),
             Self::BeginString => checker.begin(table, Class::String),
             Self::BeginNumber => checker.begin(table, Class::Number),
             Self::BeginLiteral(literal) => checker.begin(table, literal.into()),
@@ -41,7 +41,7 @@ impl Token {
             }
             Self::EndString(node) => {
                 if checker.awaits_scalar() {
-                    checker.scalar(table, Scalar::String(tape.tip_name()));
+                    checker.scalar(table, Scalar::String(tape.sealed_name()));
                 }
                 checker.end_scalar(table, View::finished(tape, node));
             }
@@ -88,8 +88,8 @@ impl Token {
     }
 }
 
-/// The number at the tip; `None` if it is beyond `f64`.
+/// The number that has just been sealed; `None` if it is beyond `f64`.
 #[inline(always)]
 pub(super) fn number(tape: &Tape, spelling: Spelling) -> Option<Num> {
-    if spelling == Spelling::Integer { Num::parse(tape.tip_text()) } else { Num::parse_float(tape.tip_text()) }
+    if spelling == Spelling::Integer { Num::parse(tape.sealed_text()) } else { Num::parse_float(tape.sealed_text()) }
 }

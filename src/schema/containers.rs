@@ -1,7 +1,5 @@
 //! The rules for arrays and objects.
 
-use hashbrown::HashTable;
-
 use super::table::{NodeId, Table};
 use crate::name::{Name, NameBuf};
 
@@ -64,13 +62,16 @@ pub(crate) struct Property {
     pub(crate) evaluated: bool,
 }
 
+const EMPTY: u32 = u32::MAX;
+
 #[derive(Debug, Clone)]
 pub(crate) struct ObjectRule {
     pub(crate) node: NodeId,
     /// The required ones come first.
     pub(crate) properties: Vec<Property>,
     pub(crate) required: usize,
-    index: HashTable<u32>,
+    /// Open addressing over `properties`, at most half full: a look-up is a few instructions, with no call.
+    index: Vec<u32>,
     /// The delegate of each pattern, and its subschema.
     pub(crate) patterns: Box<[(u32, NodeId)]>,
     pub(crate) additional: Option<NodeId>,
@@ -92,7 +93,7 @@ impl ObjectRule {
             node,
             properties: Vec::with_capacity(capacity),
             required: 0,
-            index: HashTable::with_capacity(capacity),
+            index: vec![EMPTY; (4 * capacity).next_power_of_two().max(2)],
             patterns: Box::default(),
             additional: None,
             names: None,
@@ -107,19 +108,33 @@ impl ObjectRule {
 
     /// The index of the property with this name, which is added if it is new.
     pub(super) fn intern(&mut self, name: &str) -> usize {
-        let hash = Name::new(name).hash();
-        self.find(Name::new(name), hash).unwrap_or_else(|| {
-            let index = self.properties.len();
+        self.find(Name::new(name), Name::new(name).hash()).unwrap_or_else(|| {
             self.properties.push(Property { name: NameBuf::new(name), node: NodeId::ANY, evaluated: false });
-            let rehash = |&index: &u32| self.properties[index as usize].name.as_name().hash();
-            self.index.insert_unique(hash, index as u32, rehash);
-            index
+            let mut indexed = self.properties.len() - 1;
+            if 2 * self.properties.len() > self.index.len() {
+                (self.index, indexed) = (vec![EMPTY; 4 * self.index.len()], 0);
+            }
+            for (property, at) in self.properties[indexed..].iter().zip(indexed as u32..) {
+                let slot = self.slot(property.name.as_name(), property.name.as_name().hash());
+                self.index[slot] = at;
+            }
+            self.properties.len() - 1
         })
     }
 
     #[inline(always)]
     pub(crate) fn find(&self, name: Name<'_>, hash: u64) -> Option<usize> {
-        self.index.find(hash, |&index| self.properties[index as usize].name.is(name)).map(|&index| index as usize)
+        Some(self.index[self.slot(name, hash)] as usize).filter(|&index| index < self.properties.len())
+    }
+
+    /// Where in the index a name is, or would go.
+    #[inline(always)]
+    fn slot(&self, name: Name<'_>, hash: u64) -> usize {
+        let mut slot = hash as usize & (self.index.len() - 1);
+        while self.properties.get(self.index[slot] as usize).is_some_and(|property| !property.name.is(name)) {
+            slot = (slot + 1) & (self.index.len() - 1);
+        }
+        slot
     }
 
     /// Visits the subschemas for a key that is not under `properties`, and returns whether there were any.

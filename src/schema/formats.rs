@@ -1,4 +1,25 @@
-//! The shape of each format, as a guide to the shortest ending of a cut string. `jsonschema` has the last word.
+//! The formats: `jsonschema`'s check of each, and its shape, as a guide to the shortest ending of a cut string.
+
+use jsonschema::{Draft, formats};
+
+/// `None` for a format that only a validator checks.
+pub(super) fn check(format: &str, draft: Draft) -> Option<fn(&str) -> bool> {
+    Some(match format {
+        "date" => formats::is_valid_date,
+        "date-time" => formats::is_valid_datetime,
+        "duration" => formats::is_valid_duration,
+        "email" => formats::is_valid_email,
+        "hostname" if draft < Draft::Draft7 => formats::is_valid_hostname_rfc1034,
+        "hostname" => formats::is_valid_hostname,
+        "ipv4" => formats::is_valid_ipv4,
+        "ipv6" => formats::is_valid_ipv6,
+        "time" => formats::is_valid_time,
+        "uri" => formats::is_valid_uri,
+        "uri-reference" => formats::is_valid_uri_reference,
+        "uuid" => formats::is_valid_uuid,
+        _ => return None,
+    })
+}
 
 const DATE: &str = concat!(
     "([0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)",

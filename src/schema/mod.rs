@@ -18,7 +18,7 @@ mod size;
 mod table;
 
 pub(crate) use automaton::{Automaton, Walk};
-pub(crate) use containers::{Contains, ObjectRule};
+pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
 pub(crate) use scalars::{Bound, CharCount, NumberRule, Scalar, Whole};
 pub(crate) use size::UNSATISFIABLE;

@@ -190,8 +190,8 @@ impl<'c, 'r> Reader<'c, 'r> {
         // Building a regular expression costs about as much as a hundred subschemas.
         self.compiler.spend(100 * (self.compiler.table.delegates.len() - known))?;
         match self.compiler.table.delegates[delegate as usize].validator() {
-            Ok(_) => Ok(delegate),
-            Err(_) => Err(self.malformed(Entry { keyword, value }, "an ECMA-262 regular expression of a sane size")),
+            Some(_) => Ok(delegate),
+            None => Err(self.malformed(Entry { keyword, value }, "an ECMA-262 regular expression of a sane size")),
         }
     }
 }

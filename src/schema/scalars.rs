@@ -1,9 +1,10 @@
 //! The rules for numbers and strings, and the verdict of a subschema on a scalar.
 
+use std::cmp::Ordering;
+
 use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
 
-use super::delegate::Instance;
 use super::formula::Verdict;
 use super::table::{Keyword, NodeId, Table};
 use crate::kind::{Class, Literal};
@@ -36,9 +37,25 @@ pub(crate) struct NumberRule {
     pub(crate) multiple_of: Option<(Num, u32)>,
     /// Sorted.
     pub(crate) choices: Option<Box<[Num]>>,
+    /// A number strictly between these needs no closer look.
+    inside: (f64, f64),
 }
 
 impl NumberRule {
+    pub(super) fn new(
+        node: NodeId,
+        whole: Whole,
+        [minimum, maximum]: [Option<Bound>; 2],
+        multiple_of: Option<(Num, u32)>,
+        choices: Option<Box<[Num]>>,
+    ) -> Self {
+        let edge = |bound: Option<Bound>, open| bound.map_or(open, |bound| bound.value.as_f64());
+        let has_only_bounds = multiple_of.is_none() && choices.is_none();
+        let inside =
+            if has_only_bounds { (edge(minimum, f64::NEG_INFINITY), edge(maximum, f64::INFINITY)) } else { (0.0, 0.0) };
+        Self { node, whole, minimum, maximum, multiple_of, choices, inside }
+    }
+
     #[inline(always)]
     pub(crate) fn check(&self, table: &Table, number: Num) -> Result<(), Keyword> {
         let whole = match number {
@@ -49,21 +66,27 @@ impl NumberRule {
                 Whole::BySpelling => number.to_number().is_written_as_integer(),
             },
         };
-        let beyond = |bound: &Option<Bound>, side| {
-            bound.as_ref().is_some_and(|bound| {
-                let order = number.cmp(&bound.value);
-                order == side || (order.is_eq() && bound.exclusive)
-            })
+        let float = number.as_f64();
+        match whole {
+            false => Err(Keyword::Type),
+            true if (self.inside.0 < float) & (float < self.inside.1) => Ok(()),
+            true => self.check_value(table, number),
+        }
+    }
+
+    #[inline(never)]
+    fn check_value(&self, table: &Table, number: Num) -> Result<(), Keyword> {
+        let beyond = |bound: Option<Bound>, side| {
+            bound.is_some_and(|bound| number.cmp(&bound.value) == side || (bound.exclusive && number == bound.value))
         };
         match self.multiple_of {
-            _ if !whole => Err(Keyword::Type),
             _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number).is_err()) => {
                 Err(Keyword::Enum)
             }
-            _ if beyond(&self.minimum, std::cmp::Ordering::Less) => Err(Keyword::Minimum),
-            _ if beyond(&self.maximum, std::cmp::Ordering::Greater) => Err(Keyword::Maximum),
-            Some((_, delegate)) => table.delegate(delegate, Instance::Number(number)),
-            None => Ok(()),
+            _ if beyond(self.minimum, Ordering::Less) => Err(Keyword::Minimum),
+            _ if beyond(self.maximum, Ordering::Greater) => Err(Keyword::Maximum),
+            Some((_, delegate)) if !table.is_multiple(delegate, number) => Err(Keyword::Delegate(delegate)),
+            _ => Ok(()),
         }
     }
 }
@@ -79,7 +102,7 @@ pub(crate) struct StringRule {
     pub(crate) delegates: SmallVec<[u32; 2]>,
 }
 
-/// Up to this many choices are compared one by one, without a branch to mispredict.
+/// Up to this many choices are compared one by one.
 const FEW_CHOICES: usize = 8;
 
 impl StringRule {
@@ -105,7 +128,10 @@ impl StringRule {
         if !self.is_long_enough(text, count) {
             return Err(Keyword::MinLength);
         }
-        self.delegates.iter().try_for_each(|&delegate| table.delegate(delegate, Instance::String(text)))
+        self.delegates
+            .iter()
+            .find(|&&delegate| !table.matches(delegate, text))
+            .map_or(Ok(()), |&failed| Err(Keyword::Delegate(failed)))
     }
 
     /// Only the first choice that is not less than `text` can be it, or begin with it.
@@ -113,7 +139,7 @@ impl StringRule {
     fn check_choices(&self, text: Name<'_>, fits: impl Fn(&NameBuf) -> bool) -> Result<(), Keyword> {
         let fits = match self.choices.as_deref() {
             None => true,
-            Some(few) if few.len() <= FEW_CHOICES => few.iter().fold(false, |any, choice| any | fits(choice)),
+            Some(few) if few.len() <= FEW_CHOICES => few.iter().any(fits),
             Some(many) => many.get(many.partition_point(|choice| choice.text() < text.text())).is_some_and(fits),
         };
         if fits { Ok(()) } else { Err(Keyword::Enum) }

@@ -10,58 +10,72 @@ const ROOM: usize = 8 + HEAD;
 #[derive(Debug, Clone, Default)]
 pub(super) struct Arena {
     bytes: Vec<u8>,
-    len: usize,
+    len: u32,
 }
 
 impl Arena {
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
-        self.len
+        self.len as usize
     }
 
     pub(super) fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+        self.len = self.len.min(len as u32);
     }
 
     pub(super) fn prefix(&self, len: usize) -> Self {
         let mut bytes = Vec::with_capacity(len + 256);
         bytes.extend_from_slice(&self.bytes[..len]);
         bytes.resize(len + 256, 0);
-        Self { bytes, len }
+        Self { bytes, len: len as u32 }
     }
 
+    /// Adds the first `length` of these bytes.
     #[inline(always)]
-    pub(super) fn push_word(&mut self, word: u64, length: usize) {
-        let len = self.len;
-        match self.bytes.get_mut(len..len.wrapping_add(ROOM)) {
-            Some(room) => room[..8].copy_from_slice(&word.to_le_bytes()),
-            None => self.write(&word.to_le_bytes()),
+    pub(super) fn push_first<const N: usize>(&mut self, bytes: [u8; N], length: usize) {
+        let len = self.len();
+        match self.bytes.get_mut(len..len + ROOM) {
+            Some(room) => room[..N].copy_from_slice(&bytes),
+            None => self.write_first(bytes),
         }
-        self.len = len + length;
+        self.len = (len + length) as u32;
+    }
+
+    /// Takes the bytes by value, so that the caller need not put them in memory.
+    #[cold]
+    #[inline(never)]
+    fn write_first<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.write(&bytes);
     }
 
     #[inline(always)]
     pub(super) fn push_header(&mut self, class: Class, length: usize) {
-        self.push_word(class as u64, length);
+        self.push_first([class as u8], length);
     }
 
     #[inline]
     pub(super) fn push(&mut self, text: &[u8]) {
         self.write(text);
-        self.len += text.len();
+        self.len += text.len() as u32;
     }
 
     /// Writes at the end without moving it.
     #[inline(never)]
     fn write(&mut self, text: &[u8]) {
-        let needed = self.len + text.len() + ROOM;
+        let len = self.len();
+        self.reserve(text.len());
+        self.bytes[len..len + text.len()].copy_from_slice(text);
+    }
+
+    #[inline]
+    pub(super) fn reserve(&mut self, more: usize) {
+        let needed = self.len() + more + ROOM;
         if needed > self.bytes.len() {
             // Doubling would let a large tape reach more than three times its text.
-            let size = needed + if needed < 1 << 14 { needed.max(512) } else { needed / 4 };
+            let size = needed + if self.len < 1 << 14 { self.len().max(512) } else { self.len() / 4 };
             self.bytes.reserve_exact(size - self.bytes.len());
             self.bytes.resize(size, 0);
         }
-        self.bytes[self.len..self.len + text.len()].copy_from_slice(text);
     }
 
     #[inline(always)]
@@ -71,7 +85,7 @@ impl Arena {
 
     #[inline(always)]
     pub(super) fn field(&self, at: usize) -> usize {
-        self.bytes[at..].first_chunk().map_or(0, |field| u32::from_le_bytes(*field) as usize)
+        self.bytes[at..at + 4].first_chunk().map_or(0, |field| u32::from_le_bytes(*field) as usize)
     }
 
     #[inline(always)]
@@ -98,16 +112,14 @@ impl Arena {
     /// The whole characters from `start`, where a node's text begins, to the end.
     #[inline(always)]
     pub(super) fn open_text(&self, start: usize) -> &str {
-        let text = &self.bytes[start..self.len];
+        let text = &self.bytes[start..self.len()];
         as_text(if text.last().is_none_or(u8::is_ascii) { text } else { whole_characters(text) })
     }
 
     #[inline(always)]
     pub(super) fn name<'a>(&self, start: usize, text: &'a str) -> Name<'a> {
-        match self.bytes[start..].first_chunk() {
-            Some(window) => Name::in_window(text, window),
-            None => Name::new(text),
-        }
+        // There is always room past the start of a text.
+        Name::in_window(text, self.bytes[start..start + HEAD].first_chunk().unwrap_or(&[0; HEAD]))
     }
 }
 

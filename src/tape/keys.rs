@@ -19,15 +19,16 @@ pub(super) struct KeyIndex {
 }
 
 impl Tape {
-    /// Ends the open key, whose name has this hash. Returns whether it is new; if not, its member is hidden.
+    /// Ends the open key. Returns the hash of its name, and whether it is new; if not, its member is hidden.
     #[inline(always)]
-    pub(crate) fn end_key(&mut self, hash: u64) -> bool {
+    pub(crate) fn end_key(&mut self) -> (u64, bool) {
         self.seal_text();
+        let hash = self.sealed_name().hash();
         self.tip = Tip::Awaited;
-        let bits = 1 << (hash >> 20 & 63) | 1 << (hash >> 26 & 63) | 1 << (hash >> 32 & 63);
+        let bits = 1 << (hash >> 20 & 63) | 1 << (hash >> 26 & 63);
         let maybe_seen = self.top.keys & bits == bits;
         self.top.keys |= bits;
-        !(maybe_seen | (self.top.count >= INDEXED)) || self.record_key()
+        (hash, !(maybe_seen | (self.top.count >= INDEXED)) || self.record_key())
     }
 
     #[inline(never)]
@@ -59,7 +60,7 @@ impl Tape {
         if index.nodes.is_empty() {
             self.key_nodes().for_each(|node| _ = index.nodes.insert_unique(hash(&(node as u32)), node as u32, hash));
         }
-        let new = self.tip_node as u32;
+        let new = self.tip_node;
         let found = *index.nodes.entry(hash(&new), |node| text(node) == text(&new), hash).or_insert(new).get();
         self.indexes.push(index);
         (found != new).then_some(found as usize)

@@ -70,7 +70,7 @@ pub(crate) struct Tape {
     arena: Arena,
     tip: Tip,
     /// Where the node of the last key, string or number begins.
-    tip_node: usize,
+    tip_node: u32,
     top: Level,
     outer: Vec<Level>,
     indexes: Vec<KeyIndex>,
@@ -137,15 +137,20 @@ impl Tape {
             Tip::Number => Class::Number,
             Tip::Nothing | Tip::Awaited | Tip::Literal(_) | Tip::Refused => return,
         };
-        self.tip_node = self.arena.len();
+        self.tip_node = self.arena.len() as u32;
         self.arena.push_header(class, TEXT_HEADER);
     }
 
-    /// Adds the first `length` bytes of `word` to the tip. As with [`push_text`](Self::push_text), the tip's text
-    /// must stay valid UTF-8 but for an unfinished last character.
+    /// Adds the first `length` of these bytes to the tip. As with [`push_text`](Self::push_text), the tip's text must
+    /// stay valid UTF-8 but for an unfinished last character.
     #[inline(always)]
-    pub(crate) fn push_word(&mut self, word: u64, length: usize) {
-        self.arena.push_word(word, length);
+    pub(crate) fn push_first<const N: usize>(&mut self, bytes: [u8; N], length: usize) {
+        self.arena.push_first(bytes, length);
+    }
+
+    /// Makes room for about this much more text at once.
+    pub(crate) fn reserve(&mut self, text: usize) {
+        self.arena.reserve(text + text / 8);
     }
 
     #[inline]
@@ -156,8 +161,8 @@ impl Tape {
     /// Makes a string or number readable as a finished value, and returns its node.
     #[inline(always)]
     pub(crate) fn seal_text(&mut self) -> usize {
-        self.arena.set_field(self.tip_node + 1, self.tip_length());
-        self.tip_node
+        self.arena.set_field(self.tip_node() + 1, self.tip_length());
+        self.tip_node()
     }
 
     /// Writes a literal, and returns its node.
@@ -177,7 +182,7 @@ impl Tape {
 
     /// Shortens the open string to `length` bytes, which end a character.
     pub(crate) fn shorten_tip(&mut self, length: usize) {
-        self.arena.truncate(self.tip_node + TEXT_HEADER + self.tip_text()[..length].len());
+        self.arena.truncate(self.tip_node() + TEXT_HEADER + self.tip_text()[..length].len());
     }
 
     /// Adds a member's key, known to be new.
@@ -254,19 +259,35 @@ impl Tape {
 
     #[inline(always)]
     pub(crate) fn tip_length(&self) -> usize {
-        self.arena.len() - self.tip_node - TEXT_HEADER
+        self.arena.len() - self.tip_node() - TEXT_HEADER
     }
 
     /// The whole characters of the key, string or number at the tip.
     #[inline(always)]
     pub(crate) fn tip_text(&self) -> &str {
         let has_text = !matches!(self.tip, Tip::Nothing | Tip::Literal(_) | Tip::Refused);
-        if has_text { self.arena.open_text(self.tip_node + TEXT_HEADER) } else { "" }
+        if has_text { self.arena.open_text(self.tip_node() + TEXT_HEADER) } else { "" }
     }
 
     #[inline(always)]
     pub(crate) fn tip_name(&self) -> Name<'_> {
-        self.arena.name(self.tip_node + TEXT_HEADER, self.tip_text())
+        self.arena.name(self.tip_node() + TEXT_HEADER, self.tip_text())
+    }
+
+    /// The text of the key, string or number that has just been sealed.
+    #[inline(always)]
+    pub(crate) fn sealed_text(&self) -> &str {
+        self.arena.text(self.tip_node())
+    }
+
+    #[inline(always)]
+    pub(crate) fn sealed_name(&self) -> Name<'_> {
+        self.arena.name(self.tip_node() + TEXT_HEADER, self.sealed_text())
+    }
+
+    #[inline(always)]
+    fn tip_node(&self) -> usize {
+        self.tip_node as usize
     }
 
     /// Whether the root value has ended.

@@ -38,7 +38,11 @@ pub struct View<'a> {
 impl Tape {
     #[inline]
     pub(crate) fn root(&self) -> Option<View<'_>> {
-        if self.is_finished() { Some(View::finished(self, 0)) } else { self.open_child(0) }
+        match self.depth() {
+            0 if self.top.count > 0 => Some(View::finished(self, 0)),
+            0 => (self.tip == Tip::String).then_some(View { tape: self, node: 0, open: 1 }),
+            _ => Some(View { tape: self, node: 0, open: 1 }),
+        }
     }
 
     /// The open container at `depth`, from 1.
@@ -54,7 +58,7 @@ impl Tape {
         if depth < deepest {
             return self.container(depth + 1);
         }
-        (tip == Tip::String).then_some(View { tape: self, node: self.tip_node as u32, open: depth as u32 + 1 })
+        (tip == Tip::String).then_some(View { tape: self, node: self.tip_node, open: depth as u32 + 1 })
     }
 }
 

@@ -1,0 +1,82 @@
+//! The open containers that leave nothing to search for: one rule is live, and it asks only for its required children.
+//! Most are like that, and for them the general way of `object` and `array` would spend its time on bookkeeping.
+
+use std::borrow::Cow;
+
+use super::choices::Choices;
+use super::path::{Child, Fate, Open};
+use super::{Goal, Goals, Solver};
+use crate::check::Role;
+use crate::kind::Container;
+use crate::schema::{NodeId, Plan, Verdict};
+
+impl<'a> Solver<'a> {
+    /// Does what the first attempt of the general way would, for a container that must satisfy `node`. Returns the
+    /// fate of the unfinished child and its subschema; `None` leaves the container to the general way.
+    #[inline(always)]
+    pub(super) fn fill_directly(&mut self, open: Open<'_, 'a>, node: NodeId) -> Option<(Fate, NodeId)> {
+        let (table, checker) = (self.table, open.cutoff.checker);
+        let container = open.cutoff.tape.level(open.depth).container?;
+        let plan = table.plan(node, container.into());
+        if plan == Plan::Always {
+            return Some((self.first_fate(open, false, NodeId::ANY)?, NodeId::ANY));
+        }
+        let thread = checker.sole_thread(open.depth)?;
+        let rule = checker.thread(thread).rule;
+        (plan == Plan::Rule(rule) || self.is_decided_by(open, node, plan, thread)).then_some(())?;
+        if container == Container::Array {
+            let rule = &table.arrays[rule as usize];
+            let (child, is_required) = (rule.item(open.count()), open.count() < rule.min_items);
+            let fate = self.first_fate(open, is_required, child)?;
+            let is_full = open.count() + usize::from(fate == Fate::Kept) >= rule.min_items;
+            return (is_full && !rule.unique && rule.contains.is_none() && rule.unevaluated.is_none())
+                .then_some((fate, child));
+        }
+        let rule = &table.objects[rule as usize];
+        (!rule.checks_keys && rule.min_properties == 0 && rule.dependencies.is_empty()).then_some(())?;
+        let current = checker.current(thread).filter(|_| open.child != Child::None);
+        let child = match (current, checker.demands(open.depth)) {
+            _ if open.child == Child::None => NodeId::ANY,
+            (Some(property), _) => rule.properties[property].node,
+            (None, []) if open.child != Child::Lost => NodeId::ANY,
+            (None, [demand]) if demand.role == Role::Binding => demand.node,
+            (None, _) => return None,
+        };
+        let fate = self.first_fate(open, current.is_some_and(|property| property < rule.required), child)?;
+        let replaced = current.filter(|_| fate == Fate::Replaced);
+        let is_lacking = (checker.thread(thread).found as usize) < rule.required;
+        let missing =
+            (0..if is_lacking { rule.required } else { 0 }).filter(|&property| !checker.has_seen(thread, property));
+        for index in replaced.into_iter().chain(missing) {
+            let property = &rule.properties[index];
+            let name = Some(Cow::Borrowed(property.name.text()));
+            self.add(Some(open), name, 0, &[Goal::Holds(property.node)], Some(index) == replaced)?;
+        }
+        Some((fate, child))
+    }
+
+    /// `None` where the child is to be replaced by `null`.
+    #[inline(always)]
+    fn first_fate(&self, open: Open<'_, 'a>, is_required: bool, child: NodeId) -> Option<Fate> {
+        if open.child == Child::None || open.cutoff.holds_something(open.child) {
+            return Some(if open.child == Child::None { Fate::Dropped } else { Fate::Kept });
+        }
+        let mut goals = Goals::from_buf_and_len([Goal::Holds(child), Goal::Holds(child)], 1);
+        let fate = open.fate(is_required, &mut goals, &mut Choices::default());
+        (goals.len() == 1).then_some(fate)
+    }
+
+    /// Whether a formula holds just when its only live thread does, whatever becomes of the unfinished child.
+    #[inline(never)]
+    fn is_decided_by(&self, open: Open<'_, 'a>, node: NodeId, plan: Plan, thread: usize) -> bool {
+        let checker = open.cutoff.checker;
+        let Some(first) = checker.first_thread(open.depth, node) else { return false };
+        let is_settled = |other| open.child == Child::None || checker.failed_before_child(open.depth, other);
+        let verdict = |at: usize, own| match first + at {
+            other if other == thread => own,
+            other if is_settled(other) => Verdict::Fail,
+            _ => Verdict::Pending,
+        };
+        [Verdict::Pass, Verdict::Fail].into_iter().all(|own| self.table.evaluate(plan, |at, _| verdict(at, own)) == own)
+    }
+}
