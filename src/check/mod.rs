@@ -15,6 +15,7 @@ mod tally;
 pub(crate) use explain::Subject;
 pub(crate) use replay::accepts;
 
+use std::mem::take;
 use std::ops::Range;
 
 use crate::kind::{Class, Container};
@@ -124,7 +125,14 @@ pub(crate) struct Checker {
 }
 
 impl Checker {
-    pub(crate) fn new(eager: bool) -> Self {
+    /// Expects a value for `root`.
+    #[inline]
+    pub(crate) fn new(root: NodeId, eager: bool) -> Self {
+        Self::in_memory(root, eager, (Vec::with_capacity(6), Vec::with_capacity(8), Vec::with_capacity(8)))
+    }
+
+    #[inline]
+    fn in_memory(root: NodeId, eager: bool, (outer, threads, demands): (Vec<Frame>, Vec<Thread>, Vec<Demand>)) -> Self {
         let top = Frame {
             container: None,
             threads: 0,
@@ -135,11 +143,11 @@ impl Checker {
             child: 0,
             tallies: false,
         };
-        Self {
+        let mut checker = Self {
             top,
-            outer: Vec::new(),
-            threads: Vec::new(),
-            demands: Vec::new(),
+            outer,
+            threads,
+            demands,
             seen: Vec::new(),
             tallies: None,
             tick: 0,
@@ -149,22 +157,23 @@ impl Checker {
             safe_length: usize::MAX,
             characters: CharCount::default(),
             awaited: Awaited::Nothing,
-        }
+        };
+        checker.threads.push(Thread::new(0));
+        checker.demand(0, root, Role::Binding);
+        checker
     }
 
-    /// Expects a value for `root`, forgetting any earlier one.
-    pub(crate) fn start(&mut self, root: NodeId) {
-        let (mut outer, mut threads, mut demands) =
-            (std::mem::take(&mut self.outer), std::mem::take(&mut self.threads), std::mem::take(&mut self.demands));
-        outer.clear();
-        threads.clear();
-        demands.clear();
-        outer.reserve(6);
-        threads.reserve(8);
-        demands.reserve(8);
-        threads.push(Thread::new(0));
-        *self = Self { outer, threads, demands, ..Self::new(self.eager) };
-        self.demand(0, root, Role::Binding);
+    /// Forgets the value so far, and expects another.
+    pub(crate) fn restart(&mut self) {
+        let root = self.demands[0].node;
+        self.outer.clear();
+        self.threads.clear();
+        self.demands.clear();
+        *self = Self::in_memory(
+            root,
+            self.eager,
+            (take(&mut self.outer), take(&mut self.threads), take(&mut self.demands)),
+        );
     }
 
     /// Whether the last token made the value invalid, whatever follows.

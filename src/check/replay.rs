@@ -7,9 +7,7 @@ use crate::schema::{NodeId, Scalar, Table};
 use crate::tape::View;
 
 pub(crate) fn accepts(table: &Table, node: NodeId, value: View<'_>) -> bool {
-    let mut checker = Checker::new(false);
-    checker.start(node);
-    checker.replay(table, value).is_some()
+    Checker::new(node, false).replay(table, value).is_some()
 }
 
 impl Checker {

@@ -31,11 +31,17 @@ impl<'a> Input<'a> {
     /// The next eight bytes, with zeros past the end.
     #[inline(always)]
     pub(super) fn word(&self) -> u64 {
-        match self.rest().first_chunk() {
+        match self.ahead() {
             Some(word) => u64::from_le_bytes(*word),
             // Two shifts, since one of 64 bits is not defined.
-            None => (self.tail >> 8) >> (56 - 8 * self.rest().len()),
+            None => (self.tail >> 8) >> (56 - 8 * (self.bytes.len() - self.at)),
         }
+    }
+
+    /// The next `N` bytes, if there are so many.
+    #[inline(always)]
+    pub(super) fn ahead<const N: usize>(&self) -> Option<&'a [u8; N]> {
+        if self.bytes.len() < N || self.at > self.bytes.len() - N { None } else { self.bytes[self.at..].first_chunk() }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ mod escape;
 mod fault;
 mod input;
 mod number;
+mod plain;
 mod slips;
 mod string;
 mod structure;
@@ -12,6 +13,8 @@ mod utf8;
 pub(crate) use fault::{Fault, Slip};
 pub(crate) use number::Spelling;
 pub(crate) use string::BLOCK;
+
+use std::hint::select_unpredictable;
 
 use crate::error::Place;
 use crate::kind::{Container, Literal};
@@ -180,7 +183,7 @@ impl Lexer {
         (self.bare_key, self.utf8) = (false, Utf8::BOUNDARY);
     }
 
-    /// Reads `bytes` until it must stop, and returns how many it took.
+    /// Reads until it must stop, and returns how many bytes it took.
     #[inline(always)]
     pub(crate) fn read<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> (usize, Stop) {
         let mut input = Input::new(bytes, self.offset);
@@ -321,12 +324,15 @@ struct Lines {
 }
 
 impl Lines {
-    #[inline]
     fn begin(&mut self, start: usize, token: usize) {
-        if token >= self.start {
-            self.of_token = (self.number, self.start);
-        }
-        (self.number, self.start) = (self.number + 1, start);
+        self.begin_if(true, start, token);
+    }
+
+    #[inline(always)]
+    fn begin_if(&mut self, begins: bool, start: usize, token: usize) {
+        self.of_token = select_unpredictable(token >= self.start, (self.number, self.start), self.of_token);
+        self.number += usize::from(begins);
+        self.start = select_unpredictable(begins, start, self.start);
     }
 }
 

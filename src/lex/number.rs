@@ -1,7 +1,9 @@
 //! The grammar of numbers. Their text goes to the sink as it was spelled.
 
+use std::hint::select_unpredictable;
+
 use super::input::{HIGH_BITS, Input, ONES, bytes_before};
-use super::{Fault, Lexer, Sink, Step};
+use super::{Fault, Lexer, Sink, Step, Stop};
 
 /// The last part of the number that has begun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,21 +57,28 @@ impl Lexer {
                 return Err(self.fail(Fault::NumberLength(self.limits.number)));
             }
             let byte = input.peek()?;
+            if ENDS_NUMBER[usize::from(byte)] {
+                let Some(spelling) = self.phase.spelling() else { return Err(self.fail(Fault::Number(byte))) };
+                self.end_value();
+                return Ok(sink.end_number(spelling)?);
+            }
             self.phase = match (byte, self.phase) {
-                (b',' | b']' | b'}' | b' ' | b'\n' | b'\r' | b'\t' | b'/' | b'#' | b'`', phase) => {
-                    let Some(spelling) = phase.spelling() else { return Err(self.fail(Fault::Number(byte))) };
-                    self.end_value();
-                    return Ok(sink.end_number(spelling)?);
-                }
                 (b'.', Phase::Zero | Phase::Integer) => Phase::Point,
-                (b'0'..=b'9', phase) if phase != Phase::Zero => continue,
-                (b'-', Phase::Start) if input.offset() == self.token => Phase::Start,
-                (b'e' | b'E', Phase::Zero | Phase::Integer | Phase::Fraction) => Phase::Exponent,
-                (b'+' | b'-', Phase::Exponent) => Phase::ExponentSign,
-                _ => return Err(self.fail(Fault::Number(byte))),
+                _ => self.after_other(byte, input.offset())?,
             };
             sink.word(u64::from(byte), 1);
             input.advance(1);
+        }
+    }
+
+    #[inline(never)]
+    fn after_other(&mut self, byte: u8, offset: usize) -> Result<Phase, Stop> {
+        match (byte, self.phase) {
+            (b'-', Phase::Start) if offset == self.token => Ok(Phase::Start),
+            (b'0'..=b'9', phase) if phase != Phase::Zero => Ok(phase),
+            (b'e' | b'E', Phase::Zero | Phase::Integer | Phase::Fraction) => Ok(Phase::Exponent),
+            (b'+' | b'-', Phase::Exponent) => Ok(Phase::ExponentSign),
+            _ => Err(self.fail(Fault::Number(byte))),
         }
     }
 
@@ -77,10 +86,9 @@ impl Lexer {
     #[inline(always)]
     fn digits<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) {
         let word = input.word();
-        let values = word ^ (ONES * u64::from(b'0'));
-        let mut length = bytes_before((values | values.wrapping_add(ONES * (0x80 - 10))) & HIGH_BITS);
-        let mut phase = if length == 0 { self.phase } else { self.phase.after_digits() };
-        if (self.phase == Phase::Zero) | ((self.phase == Phase::Start) & (values as u8 == 0)) {
+        let mut length = bytes_before(non_digits(word));
+        let mut phase = select_unpredictable(length == 0, self.phase, self.phase.after_digits());
+        if (self.phase == Phase::Zero) | ((self.phase == Phase::Start) & (word as u8 == b'0')) {
             (length, phase) = (usize::from(self.phase == Phase::Start), Phase::Zero);
         }
         self.phase = phase;
@@ -88,3 +96,20 @@ impl Lexer {
         input.advance(length);
     }
 }
+
+/// Flags the first byte that is no digit.
+#[inline(always)]
+fn non_digits(word: u64) -> u64 {
+    let values = word ^ (ONES * u64::from(b'0'));
+    (values | values.wrapping_add(ONES * (0x80 - 10))) & HIGH_BITS
+}
+
+/// What may follow a number. After anything else, such as the `k` of `12k`, its digits are not taken for its value.
+static ENDS_NUMBER: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut bytes: &[u8] = b",]} \n\r\t/#`";
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+};

@@ -19,21 +19,6 @@ impl Lexer {
         input.advance(1);
     }
 
-    /// Takes a chunk of under eight bytes that is all plain text of the open key or string, as most tokens of a model
-    /// are. Returns whether that is a string; `None` for any other chunk, which is left to [`read`](Self::read).
-    #[inline(always)]
-    pub(crate) fn read_plain<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> Option<bool> {
-        if !matches!(self.state, State::Key | State::String) || bytes.len() >= 8 {
-            return None;
-        }
-        let word = Input::new(bytes, 0).word();
-        (bytes_before(self.stops_in(word)) == bytes.len()).then_some(())?;
-        self.utf8 = self.utf8.after_text(word)?;
-        sink.word(word, bytes.len());
-        self.offset += bytes.len();
-        Some(self.state == State::String)
-    }
-
     #[inline(always)]
     pub(super) fn key_text<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.quoted(input, sink) {
@@ -86,7 +71,7 @@ impl Lexer {
     #[inline(always)]
     fn run_of_text<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         loop {
-            if let (Some(block), Utf8::BOUNDARY) = (input.rest().first_chunk(), self.utf8) {
+            if let (Some(block), Utf8::BOUNDARY) = (input.ahead(), self.utf8) {
                 let (stops, wide) = scan(block, self.quote);
                 let length = (stops | wide | 1 << BLOCK).trailing_zeros() as usize;
                 sink.block(block, length);

@@ -1,5 +1,7 @@
 //! Brackets, commas, colons, literals and the white space between them.
 
+use std::hint::select_unpredictable;
+
 use super::fault::Expected;
 use super::input::{Input, ONES, bytes_before};
 use super::number::Phase;
@@ -142,18 +144,20 @@ impl Lexer {
 
     #[inline(always)]
     fn white_space(&mut self, input: &mut Input<'_>) {
-        if self.blank.end != input.offset() {
-            self.blank.start = input.offset();
-        }
+        self.blank.start = select_unpredictable(self.blank.end == input.offset(), self.blank.start, input.offset());
         loop {
-            input.advance(bytes_before(input.word() ^ (ONES * u64::from(b' '))));
+            // Nearly all white space is spaces, after at most one line feed.
+            let word = input.word();
+            let is_new_line = word as u8 == b'\n';
+            self.lines.begin_if(is_new_line, input.offset() + 1, self.token);
+            let spaces = (word ^ (ONES * u64::from(b' '))) & !(0xFF * u64::from(is_new_line));
+            input.advance(bytes_before(spaces));
             match input.peek() {
                 Ok(b'!'..) | Err(_) => break,
-                Ok(b'\n') => self.lines.begin(input.offset() + 1, self.token),
-                Ok(b' ' | b'\r' | b'\t') => {}
+                Ok(b' ' | b'\n') => {}
+                Ok(b'\r' | b'\t') => input.advance(1),
                 Ok(_) => break,
             }
-            input.advance(1);
         }
         self.blank.end = input.offset();
     }

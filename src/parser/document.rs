@@ -39,12 +39,11 @@ pub(super) struct Document {
 }
 
 impl Document {
+    #[inline]
     pub(super) fn new(keep_going: bool, rules: Vec<RuleCheck>) -> Self {
-        let mut checker = Checker::new(false);
-        checker.start(NodeId::ROOT);
         Self {
             tape: Tape::default(),
-            checker,
+            checker: Checker::new(NodeId::ROOT, false),
             is_unusual: !rules.is_empty(),
             keep_going,
             told: 0,
@@ -69,8 +68,8 @@ impl Document {
     /// Makes it empty, keeping its memory.
     pub(super) fn clear(&mut self) {
         self.tape.clear();
-        self.checker.start(NodeId::ROOT);
-        self.rules.iter_mut().for_each(RuleCheck::start);
+        self.checker.restart();
+        self.rules.iter_mut().for_each(RuleCheck::restart);
         self.notes.clear();
         self.violations.clear();
         (self.is_unusual, self.refusal, self.offender) = (!self.rules.is_empty(), None, Offender::Nothing);

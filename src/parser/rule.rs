@@ -29,17 +29,15 @@ pub(super) struct RuleCheck {
 
 impl RuleCheck {
     pub(super) fn new(schema: &Schema) -> Self {
-        let mut rule = Self { schema: schema.clone(), checker: Checker::new(true) };
-        rule.start();
-        rule
+        Self { schema: schema.clone(), checker: Checker::new(NodeId::ROOT, true) }
     }
 
     pub(super) fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    pub(super) fn start(&mut self) {
-        self.checker.start(NodeId::ROOT);
+    pub(super) fn restart(&mut self) {
+        self.checker.restart();
     }
 
     #[inline]

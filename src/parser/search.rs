@@ -40,9 +40,12 @@ impl Parser {
         }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
         match self.lexer.read_plain(bytes, &mut feed) {
-            None => self.read(bytes, listener),
-            Some(true) if feed.heeds_growth() => self.pause_string(listener),
+            Some(is_string) if is_string & feed.heeds_growth() => self.pause_string(listener),
             Some(_) => Ok(()),
+            None => match self.lex(bytes, listener) {
+                (_, Stop::Starved) => Ok(()),
+                (taken, stop) => self.search(Some(stop), &bytes[taken..], &mut listener.as_dynamic()),
+            },
         }
     }
 
@@ -50,14 +53,6 @@ impl Parser {
     fn pause_string<L: Listener>(&mut self, listener: &mut L) -> Result<(), Error> {
         let flow = Feed { document: &mut self.document, table: self.schema.table(), listener }.pause_string();
         flow.or_else(|halt| self.search(Some(halt.into()), b"", &mut listener.as_dynamic()))
-    }
-
-    #[inline(never)]
-    fn read<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
-        match self.lex(bytes, listener) {
-            (_, Stop::Starved) => Ok(()),
-            (taken, stop) => self.search(Some(stop), &bytes[taken..], &mut listener.as_dynamic()),
-        }
     }
 
     #[inline(never)]
@@ -99,6 +94,7 @@ impl Parser {
                     self.document.tape.reserve(bytes.len().min(MOST_RESERVED));
                 }
                 let is_heard = listener.0.is_some() && !self.contest.is_hidden();
+
                 let (taken, stop) = if is_heard { self.lex(bytes, listener) } else { self.lex(bytes, &mut Silent) };
                 (stop != Stop::Starved).then(|| self.after_reading(stop, listener)).map(|()| taken)
             }

@@ -49,7 +49,8 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, 
     let draft = Draft::default().detect(schema);
     let id = draft.id_of(schema).filter(|id| id.contains(':') && !id.starts_with('#'));
     let base = referencing::uri::from_str(id.unwrap_or("json-schema:///")).map_err(unresolved)?;
-    let resources = options.resources.iter().map(|(uri, resource)| (uri, resource));
+    let resources =
+        options.resources.iter().map(|(uri, resource)| (uri, draft.detect(resource).create_resource_ref(resource)));
     let registry = Registry::new().retriever(Offline).draft(draft).skip_ignored_conditionals().extend(resources);
     let registry =
         registry.and_then(|registry| registry.add(base.as_str(), draft.create_resource_ref(schema))?.prepare());

@@ -58,6 +58,34 @@ impl Schema {
         Self::options().build(schema)
     }
 
+    /// The schema of a Rust type, as `schemars` derives it for deserializing. It needs the feature `schemars`.
+    ///
+    /// ```
+    /// use json_sofar::{Parser, Schema};
+    ///
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Grade {
+    ///     score: u8,
+    ///     summary: String,
+    ///     advice: Option<String>,
+    /// }
+    ///
+    /// let mut parser = Parser::new(&Schema::of::<Grade>()?);
+    /// parser.push(r#"{"score": 4, "summary": "Clear, bu"#)?;
+    /// let grade: Grade = parser.complete()?.deserialize()?;
+    /// assert_eq!((grade.score, grade.summary.as_str(), grade.advice), (4, "Clear, bu", None));
+    /// assert!(Parser::new(parser.schema()).push(r#"{"score": 256,"#).is_err());
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the type's attributes make a malformed schema, such as a pattern that is no regular expression.
+    #[cfg(feature = "schemars")]
+    pub fn of<T: schemars::JsonSchema + ?Sized>() -> Result<Self, Error> {
+        Self::new(schemars::SchemaGenerator::default().into_root_schema_for::<T>().as_value())
+    }
+
     /// The schema that any JSON satisfies.
     pub fn any() -> Self {
         static ANY: LazyLock<Schema> = LazyLock::new(|| Schema(Arc::new(Table::any())));

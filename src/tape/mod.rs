@@ -259,7 +259,7 @@ impl Tape {
 
     #[inline(always)]
     pub(crate) fn tip_length(&self) -> usize {
-        self.arena.len() - self.tip_node() - TEXT_HEADER
+        self.arena.len().wrapping_sub(self.tip_node() + TEXT_HEADER)
     }
 
     /// The whole characters of the key, string or number at the tip.

@@ -1,0 +1,56 @@
+//! A short chunk that only adds to the open key, string or number, as most tokens of a model do.
+//!
+//! Whether a chunk is one is as good as random, so that is one branch, and what it waits for is kept short.
+
+use super::input::Input;
+use super::number::Phase;
+use super::{Lexer, Sink, State};
+
+const ANY: u8 = 1;
+const NOT_TEXT: u8 = 2;
+const NOT_DIGIT: u8 = 4;
+
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'0'..=b'9' => ANY,
+            ..b' ' | b'"' | b'\'' | b'\\' => ANY | NOT_DIGIT | NOT_TEXT,
+            _ => ANY | NOT_DIGIT,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// The classes that are not plain, by state and phase.
+static STOPS: [[u8; 8]; 32] = {
+    let mut stops = [[ANY; 8]; 32];
+    stops[State::Key as usize] = [NOT_TEXT; 8];
+    stops[State::String as usize] = [NOT_TEXT; 8];
+    stops[State::Number as usize][Phase::Integer as usize] = NOT_DIGIT;
+    stops[State::Number as usize][Phase::Fraction as usize] = NOT_DIGIT;
+    stops
+};
+
+impl Lexer {
+    /// Returns whether the chunk was a string's; `None` leaves it to [`read`](Self::read).
+    #[inline(always)]
+    pub(crate) fn read_plain<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> Option<bool> {
+        let length = bytes.len();
+        (1..8).contains(&length).then_some(())?;
+        // For any length up to seven, these eighths of it name every byte.
+        let class = |eighths: usize| CLASSES[usize::from(bytes[length * eighths / 8])];
+        let classes = class(0) | class(2) | class(3) | class(4) | class(5) | class(6) | class(7);
+        (classes & STOPS[self.state as usize][self.phase as usize] == 0).then_some(())?;
+        if self.offset + length - self.token > self.limits.number && self.state == State::Number {
+            return None;
+        }
+        let word = Input::new(bytes, 0).word();
+        self.utf8 = self.utf8.after_text(word)?;
+        sink.word(word, length);
+        self.offset += length;
+        Some(self.state == State::String)
+    }
+}
