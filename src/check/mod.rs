@@ -6,11 +6,13 @@
 
 mod array;
 mod explain;
+mod levels;
 mod object;
 mod propagate;
 mod replay;
 mod scalar;
 mod tally;
+mod wording;
 
 pub(crate) use explain::Subject;
 pub(crate) use replay::accepts;
@@ -19,7 +21,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use crate::kind::{Class, Container};
-use crate::schema::{CharCount, Keyword, NodeId, Plan, RuleId, Table, Verdict};
+use crate::schema::{CharCount, Follower, Keyword, NodeId, Plan, RuleId, Table, Verdict};
 use crate::tape::View;
 use scalar::Awaited;
 use tally::Tallies;
@@ -122,6 +124,8 @@ pub(crate) struct Checker {
     safe_length: usize,
     characters: CharCount,
     awaited: Awaited,
+    /// For a rule, each pattern that an open string has met, by its delegate.
+    followers: Vec<(u32, Follower)>,
 }
 
 impl Checker {
@@ -157,6 +161,7 @@ impl Checker {
             safe_length: usize::MAX,
             characters: CharCount::default(),
             awaited: Awaited::Nothing,
+            followers: Vec::new(),
         };
         checker.threads.push(Thread::new(0));
         checker.demand(0, root, Role::Binding);
@@ -375,68 +380,5 @@ impl Checker {
         if self.stale | self.eager {
             self.propagate(table, self.depth());
         }
-    }
-
-    /// How many containers are open.
-    #[inline(always)]
-    pub(crate) fn depth(&self) -> usize {
-        self.outer.len()
-    }
-
-    #[inline(always)]
-    fn frame(&self, depth: usize) -> &Frame {
-        self.outer.get(depth).unwrap_or(&self.top)
-    }
-
-    /// The indexes of the threads on the container at `depth`.
-    #[inline]
-    pub(crate) fn threads_at(&self, depth: usize) -> Range<usize> {
-        let end = if depth < self.depth() { self.frame(depth + 1).threads as usize } else { self.threads.len() };
-        self.frame(depth).threads as usize..end
-    }
-
-    /// The indexes of the demands on the last child of the container at `depth`, in the order of their threads.
-    #[inline]
-    fn demands_at(&self, depth: usize) -> Range<usize> {
-        let end = if depth < self.depth() { self.frame(depth + 1).demands as usize } else { self.demands.len() };
-        self.frame(depth).demands as usize..end
-    }
-
-    #[inline]
-    pub(crate) fn thread(&self, index: usize) -> &Thread {
-        &self.threads[index]
-    }
-
-    /// The demands on the last child of the container at `depth`.
-    #[inline]
-    pub(crate) fn demands(&self, depth: usize) -> &[Demand] {
-        &self.demands[self.demands_at(depth)]
-    }
-
-    /// Those of them that one thread made.
-    #[inline]
-    pub(crate) fn demands_of(&self, depth: usize, thread: usize) -> &[Demand] {
-        let demands = self.demands(depth);
-        let later = &demands[demands.partition_point(|demand| (demand.thread as usize) < thread)..];
-        &later[..later.iter().take_while(|demand| demand.thread as usize == thread).count()]
-    }
-
-    /// The first of the threads that `node` has on the container at `depth`.
-    #[inline]
-    pub(crate) fn first_thread(&self, depth: usize, node: NodeId) -> Option<usize> {
-        let demand = self.demands(depth - 1).iter().find(|demand| demand.node == node && demand.threads != NONE)?;
-        Some(demand.threads as usize)
-    }
-
-    /// The only live thread on the container at `depth`, if it has just one.
-    #[inline]
-    pub(crate) fn sole_thread(&self, depth: usize) -> Option<usize> {
-        let (start, end) = self.frame(depth).live;
-        (start + 1 == end && self.threads[start as usize].is_live()).then_some(start as usize)
-    }
-
-    /// Whether a thread had failed before the last child of the container at `depth` began.
-    pub(crate) fn failed_before_child(&self, depth: usize, thread: usize) -> bool {
-        self.threads[thread].failed < self.frame(depth).child
     }
 }

@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::kind::Class;
 use crate::name::Name;
-use crate::schema::{CharCount, Plan, RuleId, Scalar, Table, Verdict};
+use crate::schema::{CharCount, NodeId, Plan, RuleId, Scalar, Table, Verdict};
 use crate::tape::View;
 
 /// What depends on the scalar being read.
@@ -34,6 +34,7 @@ impl Checker {
     #[inline(always)]
     pub(crate) fn enter_string(&mut self) {
         self.tick += 1;
+        self.followers.iter_mut().for_each(|(_, follower)| follower.rewind());
     }
 
     /// Whether an open string of this many bytes may change a verdict.
@@ -68,11 +69,37 @@ impl Checker {
         for index in self.top.demands as usize..self.demands.len() {
             let demand = &self.demands[index];
             if demand.verdict == Verdict::Pending {
-                let verdict = table.judge(demand.node, scalar, &mut self.characters);
+                let verdict = match scalar {
+                    Scalar::Prefix(text) if self.eager => self.follow_patterns(table, demand.node, text),
+                    _ => table.judge(demand.node, scalar, &mut self.characters),
+                };
                 self.decide(index, verdict);
             }
         }
         self.settle(table);
+    }
+
+    /// Judges an open string by its patterns too. Only a rule is worth their automata.
+    #[inline(never)]
+    fn follow_patterns(&mut self, table: &Table, node: NodeId, text: Name<'_>) -> Verdict {
+        let Self { followers, characters, .. } = self;
+        let mut follow = |&id: &u32| {
+            let delegate = Some(&table.delegates[id as usize]).filter(|delegate| delegate.keyword == "pattern");
+            let Some(automaton) = delegate.and_then(|delegate| delegate.automaton()) else { return Verdict::Pending };
+            let known = followers.iter().position(|(other, _)| *other == id);
+            let index = known.unwrap_or_else(|| {
+                followers.push((id, automaton.follower()));
+                followers.len() - 1
+            });
+            followers[index].1.follow(automaton, text.text())
+        };
+        table.evaluate(table.plan(node, Class::String), |_, rule| {
+            let rule = &table.strings[rule as usize];
+            rule.delegates
+                .iter()
+                .map(&mut follow)
+                .fold(rule.judge_prefix(text, characters).unwrap_or(Verdict::Fail), Ord::min)
+        })
     }
 
     /// Judges the string being read by its text so far.

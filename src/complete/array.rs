@@ -6,7 +6,7 @@ use serde_json::Value;
 use smallvec::SmallVec;
 
 use super::choices::Choices;
-use super::path::{Child, Fate, Open};
+use super::open::{Child, Fate, Open};
 use super::select::{Pick, Selection};
 use super::{Goal, Goals, Solver, add_goal, shunned};
 use crate::kind::Class;

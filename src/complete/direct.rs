@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::choices::Choices;
-use super::path::{Child, Fate, Open};
+use super::open::{Child, Fate, Open};
 use super::{Goal, Goals, Solver};
 use crate::check::Role;
 use crate::kind::Container;

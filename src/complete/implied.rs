@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::path::Open;
+use super::open::Open;
 use super::supply::witness;
 use crate::check::{Checker, Role};
 use crate::kind::Class;

@@ -12,6 +12,7 @@ mod implied;
 mod mark;
 mod number;
 mod object;
+mod open;
 mod patch;
 mod path;
 mod select;

@@ -114,6 +114,12 @@ impl Search<'_> {
         if self.least == 0 && self.accepts(&mut walks, &states) && self.is_valid("") {
             return Some(String::new());
         }
+        // With one automaton, the first ending that it matches depends on nothing but its state.
+        let origin = states.first().copied().flatten().filter(|_| walks.len() == 1 && self.binding == 1 && visits == 1);
+        let known = origin.and_then(|state| walks[0].recall(state, self.least));
+        if let Some(known) = known.filter(|known| known.chars().count() <= self.most && self.is_valid(known)) {
+            return Some(known.to_owned());
+        }
         let alphabet = self.alphabet(visits > 1);
         let mut steps = vec![Step { before: 0, character: ' ', length: 0, states }];
         let mut visited: HashMap<(States, usize), usize> = HashMap::new();
@@ -131,6 +137,7 @@ impl Search<'_> {
                     let back = std::iter::successors(Some(&step), |step| Some(&steps[step.before])).take(length);
                     let ending: String =
                         back.map(|step| step.character).collect::<Vec<_>>().into_iter().rev().collect();
+                    origin.into_iter().for_each(|state| walks[0].remember(state, self.least, &ending));
                     if self.is_valid(&ending) {
                         return Some(ending);
                     }

@@ -5,6 +5,7 @@ mod fault;
 mod input;
 mod number;
 mod plain;
+mod position;
 mod slips;
 mod string;
 mod structure;
@@ -14,14 +15,13 @@ pub(crate) use fault::{Fault, Slip};
 pub(crate) use number::Spelling;
 pub(crate) use string::BLOCK;
 
-use std::hint::select_unpredictable;
-
 use crate::error::Place;
 use crate::kind::{Container, Literal};
 use crate::limits::Limits;
 use escape::Escapes;
 use input::Input;
 use number::Phase;
+use position::{Lines, Nesting};
 use slips::Comment;
 use utf8::Utf8;
 
@@ -312,61 +312,5 @@ impl Lexer {
     #[inline(always)]
     fn end_value(&mut self) {
         self.state = if self.nesting.depth == 0 { State::AfterRoot } else { State::AfterValue };
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Lines {
-    number: usize,
-    start: usize,
-    /// The number and start of the last token's line, once a later line has begun.
-    of_token: (usize, usize),
-}
-
-impl Lines {
-    fn begin(&mut self, start: usize, token: usize) {
-        self.begin_if(true, start, token);
-    }
-
-    #[inline(always)]
-    fn begin_if(&mut self, begins: bool, start: usize, token: usize) {
-        self.of_token = select_unpredictable(token >= self.start, (self.number, self.start), self.of_token);
-        self.number += usize::from(begins);
-        self.start = select_unpredictable(begins, start, self.start);
-    }
-}
-
-/// One bit for each open container, set for an object; the innermost is the lowest bit of `inner`.
-#[derive(Debug, Clone, Default)]
-struct Nesting {
-    depth: usize,
-    inner: u64,
-    outer: Vec<u64>,
-}
-
-impl Nesting {
-    #[inline(always)]
-    fn push(&mut self, container: Container) {
-        if self.depth % 64 == 63 {
-            self.outer.push(self.inner);
-        }
-        self.depth += 1;
-        self.inner = self.inner << 1 | u64::from(container == Container::Object);
-    }
-
-    #[inline(always)]
-    fn pop(&mut self) {
-        self.depth -= 1;
-        self.inner = if self.depth % 64 == 63 { self.outer.pop().unwrap_or(0) } else { self.inner >> 1 };
-    }
-
-    #[inline(always)]
-    fn in_object(&self) -> bool {
-        self.inner & 1 == 1
-    }
-
-    fn clear(&mut self) {
-        (self.depth, self.inner) = (0, 0);
-        self.outer.clear();
     }
 }

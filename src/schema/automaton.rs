@@ -3,12 +3,15 @@
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
+use hashbrown::HashMap;
 use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
+
+use super::formula::Verdict;
 
 /// The bytes that the states of one automaton may take, and likewise its source.
 const MEMORY: usize = 4 << 20;
@@ -17,19 +20,30 @@ pub(crate) struct Automaton {
     dfa: DFA,
     /// Characters outside ASCII that the pattern tells from others.
     pub(crate) wide: Vec<char>,
-    /// States worked out by earlier searches.
-    caches: Mutex<Vec<Cache>>,
+    /// Whether a text that it matches still matches the pattern whatever is added.
+    is_open_ended: bool,
+    /// What earlier searches have worked out.
+    memories: Mutex<Vec<Box<Memory>>>,
+}
+
+struct Memory {
+    cache: Cache,
+    /// From a state, the first ending of at least some length that matches.
+    endings: HashMap<(LazyStateID, usize), String>,
 }
 
 impl Automaton {
     /// For an ECMA-262 pattern. Look-arounds are left out, so it may match more than the pattern does.
     pub(super) fn for_pattern(pattern: &str) -> Option<Self> {
-        Self::new(&jsonschema_regex::to_standard_regex(&without_look_arounds(pattern)).ok()?)
+        let plain = without_look_arounds(pattern);
+        let automaton = Self::new(&jsonschema_regex::to_standard_regex(&plain).ok()?)?;
+        Some(Self { is_open_ended: automaton.is_open_ended && plain == pattern, ..automaton })
     }
 
     /// For the strings in which `regex` finds a match.
     pub(super) fn new(regex: &str) -> Option<Self> {
         let (hir, anything) = (regex_syntax::parse(regex).ok()?, regex_syntax::parse("(?s:.)*").ok()?);
+        let is_open_ended = hir.properties().look_set().remove(Look::Start).is_empty();
         // With nothing before an anchored pattern, the automaton dies as soon as the text cannot match.
         let before = (!hir.properties().look_set_prefix().contains(Look::Start)).then(|| anything.clone());
         let hir = Hir::concat(before.into_iter().chain([hir, anything]).collect());
@@ -43,12 +57,30 @@ impl Automaton {
         wide.sort_unstable();
         wide.dedup();
         wide.truncate(32);
-        Some(Self { dfa, wide, caches: Mutex::default() })
+        Some(Self { dfa, wide, is_open_ended, memories: Mutex::default() })
     }
 
     pub(crate) fn walk(&self) -> Walk<'_> {
-        let cache = self.caches.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        Walk { automaton: self, cache: Some(cache.unwrap_or_else(|| self.dfa.create_cache())) }
+        let memory = self.memories.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let new = || Box::new(Memory { cache: self.dfa.create_cache(), endings: HashMap::new() });
+        Walk { automaton: self, memory: Some(memory.unwrap_or_else(new)) }
+    }
+
+    pub(crate) fn follower(&self) -> Follower {
+        Follower { cache: self.dfa.create_cache(), state: None, read: 0 }
+    }
+
+    fn start(&self, cache: &mut Cache) -> Option<LazyStateID> {
+        self.dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).ok()
+    }
+
+    /// `None` if the cache is full.
+    fn step(&self, cache: &mut Cache, state: LazyStateID, text: &str) -> Option<LazyStateID> {
+        text.bytes().try_fold(state, |state, byte| self.dfa.next_state(cache, state, byte).ok())
+    }
+
+    fn matches(&self, cache: &mut Cache, state: LazyStateID) -> bool {
+        self.dfa.next_eoi_state(cache, state).is_ok_and(|end| end.is_match())
     }
 
     /// Bytes of one class lead from any state to the same next one.
@@ -66,32 +98,67 @@ impl fmt::Debug for Automaton {
 /// One search's use of an automaton.
 pub(crate) struct Walk<'a> {
     automaton: &'a Automaton,
-    cache: Option<Cache>,
+    memory: Option<Box<Memory>>,
 }
 
 impl Walk<'_> {
     pub(crate) fn start(&mut self) -> Option<LazyStateID> {
-        self.automaton.dfa.start_state(self.cache.as_mut()?, &start::Config::new().anchored(Anchored::Yes)).ok()
+        self.automaton.start(&mut self.memory.as_mut()?.cache)
     }
 
     /// `None` if nothing that goes on this way matches.
     pub(crate) fn step(&mut self, state: LazyStateID, text: &str) -> Option<LazyStateID> {
-        let (dfa, cache) = (&self.automaton.dfa, self.cache.as_mut()?);
-        text.bytes()
-            .try_fold(state, |state, byte| dfa.next_state(cache, state, byte).ok().filter(|next| !next.is_dead()))
+        self.automaton.step(&mut self.memory.as_mut()?.cache, state, text).filter(|next| !next.is_dead())
     }
 
     pub(crate) fn matches(&mut self, state: LazyStateID) -> bool {
-        let end = self.cache.as_mut().map(|cache| self.automaton.dfa.next_eoi_state(cache, state));
-        end.is_some_and(|end| end.is_ok_and(|end| end.is_match()))
+        self.memory.as_mut().is_some_and(|memory| self.automaton.matches(&mut memory.cache, state))
+    }
+
+    pub(crate) fn recall(&self, state: LazyStateID, least: usize) -> Option<&str> {
+        self.memory.as_ref()?.endings.get(&(state, least)).map(String::as_str)
+    }
+
+    /// Keeps the first ending that was found from a state, if that takes little room.
+    pub(crate) fn remember(&mut self, state: LazyStateID, least: usize, ending: &str) {
+        if let Some(memory) = self.memory.as_mut().filter(|memory| ending.len() <= 128 && memory.endings.len() < 1024) {
+            memory.endings.entry((state, least)).or_insert_with(|| ending.to_owned());
+        }
     }
 }
 
 impl Drop for Walk<'_> {
     fn drop(&mut self) {
         // A cache is kept only while it is small, so that what came before cannot make a later search run out of room.
-        let cache = self.cache.take().filter(|cache| cache.memory_usage() < MEMORY / 8);
-        self.automaton.caches.lock().unwrap_or_else(PoisonError::into_inner).extend(cache);
+        let memory = self.memory.take().filter(|memory| memory.cache.memory_usage() < MEMORY / 8);
+        self.automaton.memories.lock().unwrap_or_else(PoisonError::into_inner).extend(memory);
+    }
+}
+
+/// Steps an automaton through a string as that grows.
+#[derive(Debug, Clone)]
+pub(crate) struct Follower {
+    cache: Cache,
+    state: Option<LazyStateID>,
+    read: usize,
+}
+
+impl Follower {
+    /// Expects a new string.
+    pub(crate) fn rewind(&mut self) {
+        self.read = 0;
+    }
+
+    /// The verdict on all strings that begin with `text`, which begins with the text of the last call.
+    pub(crate) fn follow(&mut self, automaton: &Automaton, text: &str) -> Verdict {
+        let state = if self.read == 0 { automaton.start(&mut self.cache) } else { self.state };
+        self.state = state.and_then(|state| automaton.step(&mut self.cache, state, &text[self.read..]));
+        self.read = text.len();
+        match self.state {
+            Some(state) if state.is_dead() => Verdict::Fail,
+            Some(state) if automaton.is_open_ended && automaton.matches(&mut self.cache, state) => Verdict::Pass,
+            _ => Verdict::Pending,
+        }
     }
 }
 

@@ -17,7 +17,7 @@ mod scalars;
 mod size;
 mod table;
 
-pub(crate) use automaton::{Automaton, Walk};
+pub(crate) use automaton::{Automaton, Follower, Walk};
 pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
 pub(crate) use scalars::{Bound, CharCount, NumberRule, Scalar, Whole};

@@ -113,13 +113,6 @@ impl StringRule {
         Some(&later[..later.partition_point(|choice| choice.text().starts_with(prefix))])
     }
 
-    /// Fails only if every string that begins with `text` does.
-    #[inline(always)]
-    pub(crate) fn check_prefix(&self, text: Name<'_>, count: &mut CharCount) -> Result<(), Keyword> {
-        self.check_choices(text, |choice| choice.starts_with(text))?;
-        self.check_max_length(text.text(), count)
-    }
-
     #[inline(always)]
     pub(crate) fn check(&self, table: &Table, name: Name<'_>, count: &mut CharCount) -> Result<(), Keyword> {
         let text = name.text();
@@ -155,12 +148,13 @@ impl StringRule {
         text.len().div_ceil(4) >= self.min_length || count.of(text) >= self.min_length
     }
 
-    /// Whether every string that begins with `text` passes.
-    fn is_met(&self, text: &str, count: &mut CharCount) -> bool {
-        self.choices.is_none()
-            && self.max_length == usize::MAX
-            && self.delegates.is_empty()
-            && self.is_long_enough(text, count)
+    /// The verdict of all keywords but the delegates on the strings that begin with `text`.
+    #[inline(always)]
+    pub(crate) fn judge_prefix(&self, text: Name<'_>, count: &mut CharCount) -> Result<Verdict, Keyword> {
+        self.check_choices(text, |choice| choice.starts_with(text))?;
+        self.check_max_length(text.text(), count)?;
+        let is_met = self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text.text(), count);
+        Ok(if is_met { Verdict::Pass } else { Verdict::Pending })
     }
 
     /// The length in bytes up to which no prefix can fail.
@@ -233,8 +227,8 @@ impl Table {
             Scalar::String(text) => self.strings[rule as usize].check(self, text, count).map(|()| Verdict::Pass),
             Scalar::Prefix(text) => {
                 let rule = &self.strings[rule as usize];
-                rule.check_prefix(text, count)?;
-                Ok(if rule.is_met(text.text(), count) { Verdict::Pass } else { Verdict::Pending })
+                let most = if rule.delegates.is_empty() { Verdict::Pass } else { Verdict::Pending };
+                rule.judge_prefix(text, count).map(|verdict| verdict.min(most))
             }
         }
     }

@@ -1,36 +1,22 @@
-//! The members that an object still needs: those that its rules require, and those that make other rules fail.
+//! The members that an object still needs.
+
+mod failing;
 
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use serde_json::Value;
 use smallvec::SmallVec;
 
 use super::choices::Choices;
-use super::path::{Child, Fate, Open};
+use super::open::{Child, Fate, Open};
 use super::select::{Pick, Selection};
-use super::{Goal, Goals, Solver, add_goal, shunned};
-use crate::kind::Class;
+use super::{Goal, Goals, Solver, add_goal};
 use crate::name::Name;
 use crate::schema::{ObjectRule, Scalar, Table};
 
 struct Member<'a> {
     name: Cow<'a, str>,
     goals: Goals,
-}
-
-/// One way to make a rule fail, or to differ from a value.
-#[derive(Clone)]
-enum Way<'a> {
-    /// It is so already.
-    Done,
-    Without(Cow<'a, str>),
-    /// The member with this name, which is added if need be, gets this goal.
-    With(Cow<'a, str>, Option<Goal>),
-    /// One key and not the other.
-    Unmet(&'a str, &'a str),
-    AtMost(usize),
-    AtLeast(usize),
 }
 
 /// The object as it will be.
@@ -95,96 +81,6 @@ impl<'a> Solver<'a> {
             self.add(open, Some(std::mem::take(&mut member.name)), 0, &member.goals, false)?;
         }
         Some((draft.fate, draft.child.goals))
-    }
-
-    #[inline(never)]
-    fn make_fail(&mut self, draft: &mut Draft<'_, 'a>, goals: &[Goal], choices: &mut Choices) -> Option<()> {
-        if !choices.has_checkpoint() {
-            choices.checkpoint();
-        }
-        let kept = draft.open.filter(|open| draft.fate == Fate::Kept && matches!(open.child, Child::String(_)));
-        // Finding out now spares trying every combination of the ways.
-        if draft.added.iter().any(|member| self.supply(&member.goals).is_none())
-            || kept.is_some_and(|open| self.end_child(open, Fate::Kept, &draft.child.goals, false).is_none())
-        {
-            choices.back_to_checkpoint();
-            return None;
-        }
-        for &pick in &draft.selection.failing {
-            if !draft.open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {
-                let rule = &self.table.objects[pick.rule];
-                let mut ways = draft.ways_to_fail(pick, rule);
-                let way = self.choose_way(&mut ways, choices, |solver| solver.with_new_member(draft, rule))?;
-                self.take(draft, way)?;
-            }
-        }
-        for value in shunned(goals, Class::Object).filter_map(Value::as_object) {
-            let extra = |solver: &mut Self| {
-                Some(Way::With(solver.new_name(draft, &[], |name| !value.contains_key(name))?, None))
-            };
-            let way = self.choose_way(&mut draft.ways_to_differ(value), choices, extra)?;
-            self.take(draft, way)?;
-        }
-        Some(())
-    }
-
-    /// One of `ways` or, after them all, the one that `last` looks for.
-    fn choose_way(
-        &mut self,
-        ways: &mut SmallVec<[Way<'a>; 4]>,
-        choices: &mut Choices,
-        last: impl FnOnce(&mut Self) -> Option<Way<'a>>,
-    ) -> Option<Way<'a>> {
-        self.spend(1 + ways.len())?;
-        if let Some(Way::Done) = ways.first() {
-            return Some(Way::Done);
-        }
-        let index = choices.index(ways.len() + 1)?;
-        if index < ways.len() { Some(ways.swap_remove(index)) } else { last(self) }
-    }
-
-    fn take(&mut self, draft: &mut Draft<'_, 'a>, way: Way<'a>) -> Option<()> {
-        match way {
-            Way::Done => {}
-            Way::Without(name) => draft.absent.push(name),
-            Way::AtMost(most) => draft.most = draft.most.min(most),
-            Way::AtLeast(least) => draft.least = draft.least.max(least),
-            Way::Unmet(present, absent) => {
-                draft.absent.push(absent.into());
-                return self.take(draft, Way::With(present.into(), None));
-            }
-            Way::With(name, goal) if draft.fate != Fate::Dropped && name == draft.child.name => {
-                goal.into_iter().for_each(|goal| add_goal(self.table, &mut draft.child.goals, goal));
-            }
-            Way::With(name, None) if draft.has(&name) => {}
-            Way::With(name, goal) => {
-                let known = draft.added.iter().position(|member| member.name == name);
-                let index = known.or_else(|| draft.add(name).map(|()| draft.added.len() - 1))?;
-                goal.into_iter().for_each(|goal| add_goal(self.table, &mut draft.added[index].goals, goal));
-                self.supply(&draft.added[index].goals)?;
-                draft.add_dependencies()?;
-            }
-        }
-        Some(())
-    }
-
-    /// A member that `rule` does not name, and refuses.
-    fn with_new_member(&mut self, draft: &Draft<'_, 'a>, rule: &'a ObjectRule) -> Option<Way<'a>> {
-        let can_fail = |node| !draft.table.node(node).accepts_all;
-        let unnamed = |name: &str| rule.find(Name::new(name), Name::new(name).hash()).is_none();
-        let patterns = rule
-            .patterns
-            .iter()
-            .filter(|(_, node)| can_fail(*node))
-            .map(|&(pattern, node)| (Some(Goal::Matches(pattern)), Some(node)));
-        let additional = rule.additional.filter(|&node| can_fail(node)).map(|node| (None, Some(node)));
-        let names = rule.names.map(|node| (Some(Goal::Fails(node)), None));
-        additional.into_iter().chain(patterns).chain(names).find_map(|(of_name, node)| {
-            let is_other = |name: &str| of_name.is_some() || rule.matching_patterns(draft.table, name).next().is_none();
-            let name =
-                self.new_name(draft, of_name.as_slice(), |name| (node.is_none() || unnamed(name)) && is_other(name))?;
-            Some(Way::With(name, node.map(Goal::Fails)))
-        })
     }
 
     /// A key that the object does not have and may get: one that its rules name, or else a made-up one.
@@ -354,63 +250,5 @@ impl<'a> Draft<'_, 'a> {
                 add_goal(self.table, goals, Goal::Holds(node));
             }
         }
-    }
-
-    /// Those that add nothing come first.
-    fn ways_to_fail(&self, pick: Pick, rule: &'a ObjectRule) -> SmallVec<[Way<'a>; 4]> {
-        let name = |property: usize| rule.properties[property].name.text();
-        let lacks = |&property: &usize| !self.has_property(pick, property);
-        let is_barred = |property: usize| self.goals_for(name(property)).is_none();
-        let refuses_key = |member: &Member<'_>| {
-            rule.names.is_some_and(|names| !self.table.accepts(names, Scalar::string(&member.name)))
-        };
-        if self.len() > rule.max_properties
-            || self.unsettled().any(refuses_key)
-            || (0..rule.required).filter(lacks).any(is_barred)
-        {
-            return smallvec::smallvec![Way::Done];
-        }
-        let mut ways: SmallVec<_> =
-            (0..rule.required).filter(lacks).map(|property| Way::Without(name(property).into())).collect();
-        ways.extend((self.len() < rule.min_properties).then(|| Way::AtMost(rule.min_properties - 1)));
-        for member in self.unsettled() {
-            rule.each_subschema(self.table, Name::new(&member.name), |node| {
-                let goal = Goal::Fails(node);
-                if self.table.node(node).refuses_all {
-                    ways.insert(0, Way::Done);
-                } else if !self.table.node(node).accepts_all
-                    && !member.goals.contains(&Goal::Holds(node))
-                    && self.may_meet(&member.name, &goal)
-                {
-                    ways.push(Way::With(member.name.clone(), Some(goal)));
-                }
-            });
-        }
-        let unmet = rule.dependencies.iter().filter(|(key, needed)| key != needed && lacks(needed));
-        ways.extend(unmet.map(|&(key, needed)| Way::Unmet(name(key), name(needed))));
-        let spoilable =
-            |&property: &usize| !self.table.node(rule.properties[property].node).accepts_all && !is_barred(property);
-        if !matches!(ways.first(), Some(Way::Done)) {
-            let new = (0..rule.properties.len()).filter(lacks).filter(spoilable);
-            ways.extend(
-                new.map(|property| Way::With(name(property).into(), Some(Goal::Fails(rule.properties[property].node)))),
-            );
-        }
-        ways.extend((rule.max_properties < self.most).then(|| Way::AtLeast(rule.max_properties + 1)));
-        ways
-    }
-
-    /// The finished members are taken to be those of `value`.
-    fn ways_to_differ(&self, value: &serde_json::Map<String, Value>) -> SmallVec<[Way<'a>; 4]> {
-        if self.unsettled().any(|member| !value.contains_key(&*member.name)) {
-            return smallvec::smallvec![Way::Done];
-        }
-        let (lacking, present): (Vec<_>, Vec<_>) = value.iter().partition(|(name, _)| !self.has(name));
-        let differ = |(name, value): &(&String, &Value)| {
-            Way::With((*name).clone().into(), Some(Goal::Differs(Rc::new((*value).clone()))))
-        };
-        let unsettled = present.iter().filter(|(name, _)| self.unsettled().any(|member| member.name == **name));
-        let without = lacking.iter().map(|(name, _)| Way::Without((*name).clone().into()));
-        without.chain(unsettled.map(differ)).chain(lacking.iter().map(differ)).collect()
     }
 }
