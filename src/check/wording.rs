@@ -36,7 +36,11 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
         () if admits(Class::Number) => ": a number in quotes is not a number",
         () => "",
     };
-    let keyword = if listed && (table.admits(nodes[0], class) || expected.len() > 1) { "enum" } else { "type" };
+    let keyword = if listed && (table.admits(nodes[0], class) || expected.len() > 1) {
+        table.listing_keyword(nodes[0])
+    } else {
+        "type"
+    };
     Reason(format!("expected {}, found {found}{slip}", list(expected, "or")), nodes[0], keyword)
 }
 

@@ -1,6 +1,8 @@
-//! A short chunk that only adds to the open key, string or number, as most tokens of a model do.
+//! A short chunk that only adds to the open key, string or number, or to an indent, as most tokens of a model do.
 //!
 //! Whether a chunk is one is as good as random, so that is one branch, and what it waits for is kept short.
+
+use std::hint::select_unpredictable;
 
 use super::input::Input;
 use super::number::Phase;
@@ -9,15 +11,17 @@ use super::{Lexer, Sink, State};
 const ANY: u8 = 1;
 const NOT_TEXT: u8 = 2;
 const NOT_DIGIT: u8 = 4;
+const NOT_SPACE: u8 = 8;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
     while byte < 256 {
         classes[byte] = match byte as u8 {
-            b'0'..=b'9' => ANY,
-            ..b' ' | b'"' | b'\'' | b'\\' => ANY | NOT_DIGIT | NOT_TEXT,
-            _ => ANY | NOT_DIGIT,
+            b'0'..=b'9' => ANY | NOT_SPACE,
+            b' ' => ANY | NOT_DIGIT,
+            ..b' ' | b'"' | b'\'' | b'\\' => ANY | NOT_DIGIT | NOT_SPACE | NOT_TEXT,
+            _ => ANY | NOT_DIGIT | NOT_SPACE,
         };
         byte += 1;
     }
@@ -31,6 +35,11 @@ static STOPS: [[u8; 8]; 32] = {
     stops[State::String as usize] = [NOT_TEXT; 8];
     stops[State::Number as usize][Phase::Integer as usize] = NOT_DIGIT;
     stops[State::Number as usize][Phase::Fraction as usize] = NOT_DIGIT;
+    let mut between_tokens = State::Value as usize;
+    while between_tokens <= State::AfterValue as usize {
+        stops[between_tokens] = [NOT_SPACE; 8];
+        between_tokens += 1;
+    }
     stops
 };
 
@@ -44,13 +53,17 @@ impl Lexer {
         let class = |eighths: usize| CLASSES[usize::from(bytes[length * eighths / 8])];
         let classes = class(0) | class(2) | class(3) | class(4) | class(5) | class(6) | class(7);
         (classes & STOPS[self.state as usize][self.phase as usize] == 0).then_some(())?;
-        if self.offset + length - self.token > self.limits.number && self.state == State::Number {
-            return None;
-        }
+        let (end, is_blank) = (self.offset + length, self.state as u8 >= State::Value as u8);
+        let blank_start = select_unpredictable(self.blank.end == self.offset, self.blank.start, self.offset);
+        let start = select_unpredictable(is_blank, blank_start, self.token);
+        let most = select_unpredictable(is_blank, self.limits.white_space, self.limits.number);
+        (end - start <= select_unpredictable(self.state as u8 <= State::String as u8, usize::MAX, most))
+            .then_some(())?;
         let word = Input::new(bytes, 0).word();
         self.utf8 = self.utf8.after_text(word)?;
-        sink.word(word, length);
-        self.offset += length;
+        sink.word(word, select_unpredictable(is_blank, 0, length));
+        self.blank = blank_start..select_unpredictable(is_blank, end, 0);
+        self.offset = end;
         Some(self.state == State::String)
     }
 }

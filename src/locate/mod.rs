@@ -25,6 +25,8 @@ pub(crate) enum Sign {
     /// Only for [`Seeking::Company`]: whether the scalar has turned out to be alone in its fence, or not to be alone.
     Alone(bool),
     Looping,
+    /// A comma, a key and a colon have followed an object, so it was closed too soon.
+    MoreMembers,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,6 +54,10 @@ enum State {
     },
     /// The word after the marks of a fence.
     Language,
+    /// What has come of `, "key":` directly after an object.
+    Comma,
+    Key,
+    AfterKey,
 }
 
 const TAGS: [&[u8]; 5] = [b"</think>", b"</thinking>", b"<think>", b"<thinking>", BYTE_ORDER_MARK];
@@ -63,6 +69,7 @@ pub(crate) struct Locator {
     opening: Opening,
     thinking: bool,
     fenced: bool,
+    after_object: bool,
     has_read_prose: bool,
     blank: usize,
     most_blank: usize,
@@ -75,6 +82,7 @@ impl Locator {
             opening: Opening::Reply,
             thinking: false,
             fenced: false,
+            after_object: false,
             has_read_prose: false,
             blank: 0,
             most_blank,
@@ -83,7 +91,12 @@ impl Locator {
 
     /// Goes on after text that someone else has read.
     pub(crate) fn resume(&mut self, opening: Opening) {
-        (self.state, self.opening, self.blank) = (State::Prose, opening, 0);
+        (self.state, self.opening, self.blank, self.after_object) = (State::Prose, opening, 0, false);
+    }
+
+    /// The text that someone else has read is an object that counts.
+    pub(crate) fn follow_object(&mut self) {
+        self.after_object = true;
     }
 
     /// What was taken for a value is prose.
@@ -109,6 +122,7 @@ impl Locator {
                 State::Tag { tag, length } => self.tag(&TAGS[usize::from(tag)][..usize::from(length)], byte, seeking),
                 State::Marks { mark, count } => self.marks(mark, count, byte, seeking),
                 State::Language => self.language(byte),
+                State::Comma | State::Key | State::AfterKey => self.member(byte),
             };
             at += taken;
             if sign.is_some() {
@@ -129,6 +143,11 @@ impl Locator {
             return (1, (self.blank > self.most_blank && seeking == Seeking::First).then_some(Sign::Looping));
         }
         self.blank = 0;
+        if std::mem::take(&mut self.after_object) && byte == b',' {
+            self.wrote(seeking);
+            self.state = State::Comma;
+            return (1, None);
+        }
         let wants_values = matches!(seeking, Seeking::First | Seeking::Another);
         let may_be_scalar = matches!(self.opening, Opening::Reply | Opening::Fence);
         match byte {
@@ -200,6 +219,21 @@ impl Locator {
         (self.state, self.fenced, self.has_read_prose) = (State::Language, !self.fenced, true);
         self.opening = if self.fenced { Opening::Fence } else { Opening::Nothing };
         (1, (seeking == Seeking::Company).then_some(Sign::Alone(!self.fenced)))
+    }
+
+    fn member(&mut self, byte: u8) -> (usize, Option<Sign>) {
+        match (self.state, byte) {
+            (State::Comma, b'\n') => self.opening = Opening::Line,
+            (State::Comma | State::AfterKey, b' ' | b'\t' | b'\r') => {}
+            (State::Comma, b'"') => (self.state, self.opening) = (State::Key, Opening::Nothing),
+            (State::Key, b'"') => self.state = State::AfterKey,
+            (State::Key, _) if !b"{[<`\n".contains(&byte) => {}
+            (state, _) => {
+                self.state = State::Prose;
+                return (0, (state == State::AfterKey && byte == b':').then_some(Sign::MoreMembers));
+            }
+        }
+        (1, None)
     }
 
     fn language(&mut self, byte: u8) -> (usize, Option<Sign>) {

@@ -147,6 +147,10 @@ impl Parser {
                 (self.phase, self.error) = (Phase::Prose, None);
             }
             Sign::Alone(is_alone) => self.settle_scalar(is_alone, listener),
+            Sign::MoreMembers => {
+                let message = "members follow the brace that ends the object: it was closed too soon";
+                self.fail(Error::new(ErrorKind::Syntax, message).at(self.lexer.place()));
+            }
             Sign::Looping => {
                 let fault = Fault::Looping(self.options.limits.white_space);
                 self.fail(Error::new(ErrorKind::Looping, fault.to_string()).at(self.lexer.place()));
@@ -256,7 +260,7 @@ impl Parser {
 
     /// The candidate has ended, with this error if it does not fit.
     fn end(&mut self, error: Option<Error>, listener: &mut Dynamic<'_>) {
-        let is_placeholder = self.is_placeholder();
+        let (is_placeholder, fits) = (self.is_placeholder(), error.is_none());
         self.resume_prose(is_placeholder);
         if self.contest.standing == Standing::Scalar {
             self.phase = Phase::AfterScalar(error);
@@ -271,6 +275,9 @@ impl Parser {
             _ => self.win(listener),
         }
         self.contest.after_placeholder = is_placeholder;
+        if fits && self.first_byte == b'{' && self.error.is_none() {
+            self.locator.follow_object();
+        }
     }
 
     pub(super) fn settle_scalar(&mut self, is_alone: bool, listener: &mut Dynamic<'_>) {

@@ -58,8 +58,9 @@ impl<'r> Reader<'_, 'r> {
 
         let default = self.entry_value("default").filter(|_| !self.compiler.is_built_in(self.context));
         let default = default.map(|value| Box::new(value.clone()));
+        let has_const = self.get("const").is_some();
         let origin = &mut self.compiler.table.origins[self.node.index()];
-        origin.default = default;
+        (origin.default, origin.has_const) = (default, has_const);
         if let ([Logic::All(nodes)], true) = (&source.logic[..], source.rules == [Term::Always; 7]) {
             origin.alias = (nodes.len() == 1).then(|| nodes[0]);
         }

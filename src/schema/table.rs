@@ -61,6 +61,8 @@ pub(crate) struct Origin {
     pub(super) name: Option<Box<str>>,
     /// The subschema that a bare `$ref` leads to.
     pub(super) alias: Option<NodeId>,
+    /// Whether it names its one value with `const`.
+    pub(super) has_const: bool,
     pub(super) default: Option<Box<Value>>,
     pub(crate) witness: OnceLock<Option<Box<Witness>>>,
 }
@@ -156,6 +158,11 @@ impl Table {
 
     fn aliases(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |node| self.origins[node.index()].alias).take(self.origins.len())
+    }
+
+    /// The keyword under which a subschema lists its values.
+    pub(crate) fn listing_keyword(&self, node: NodeId) -> &'static str {
+        if self.aliases(node).any(|node| self.origins[node.index()].has_const) { "const" } else { "enum" }
     }
 
     pub(crate) fn default_of(&self, node: NodeId) -> Option<&Value> {

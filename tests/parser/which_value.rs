@@ -121,3 +121,13 @@ fn a_repeat_of_the_same_value_is_a_note() {
     assert_eq!(got, Ok(json(r#"{"a": 1, "b": [2]}"#)));
     assert_eq!(parser.notes().len(), 1);
 }
+
+#[test]
+fn an_object_that_was_closed_too_soon_is_not_taken_for_the_whole() {
+    assert_readings(&[
+        ("{}", r#"{"score": 4}, "why": "it is"}"#, Err(Syntax)),
+        (SCORED, "So: {\"score\": 4} ,\n  \"why\" : 1}", Err(Syntax)),
+        ("{}", r#"It is {"score": 4}, "good" in short: done."#, FOUR),
+        ("{}", r#"{"score": 4}, as asked: "why": none"#, FOUR),
+    ]);
+}
