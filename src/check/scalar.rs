@@ -85,7 +85,9 @@ impl Checker {
         let Self { followers, characters, .. } = self;
         let mut follow = |&id: &u32| {
             let delegate = Some(&table.delegates[id as usize]).filter(|delegate| delegate.keyword == "pattern");
-            let Some(automaton) = delegate.and_then(|delegate| delegate.automaton()) else { return Verdict::Pending };
+            let Some(automaton) = delegate.and_then(|delegate| delegate.automata().last()) else {
+                return Verdict::Pending;
+            };
             let known = followers.iter().position(|(other, _)| *other == id);
             let index = known.unwrap_or_else(|| {
                 followers.push((id, automaton.follower()));

@@ -66,7 +66,7 @@ impl<'a> Solver<'a> {
         }
         for &pick in &selection.failing {
             if !open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {
-                self.spend(4)?;
+                self.spend_tries(4)?;
                 draft.take(choices.among(&draft.ways_to_fail(pick))?);
             }
         }

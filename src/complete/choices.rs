@@ -87,7 +87,7 @@ impl Solver<'_> {
             if !choices.advance() {
                 return None;
             }
-            self.spend(BACKTRACK)?;
+            self.spend_tries(BACKTRACK)?;
         }
     }
 }

@@ -57,8 +57,11 @@ struct Addition<'a> {
     replaces: bool,
 }
 
-/// Going back on a choice costs about as much as supplying this many values.
+/// Going back on a choice is about this many tries.
 const BACKTRACK: usize = 20;
+
+/// The steps that a try costs. A budget that allows a large value must still end a hopeless search in milliseconds.
+const TRY: usize = 10;
 
 /// The state of one search.
 struct Solver<'a> {
@@ -84,6 +87,12 @@ impl<'a> Solver<'a> {
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps = self.steps.saturating_sub(steps);
         (self.steps > 0).then_some(())
+    }
+
+    /// Spends on work that may come to nothing.
+    #[inline]
+    fn spend_tries(&mut self, tries: usize) -> Option<()> {
+        self.spend(tries.saturating_mul(TRY))
     }
 }
 

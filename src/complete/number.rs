@@ -60,7 +60,7 @@ impl Solver<'_> {
         let mut candidates = Vec::new();
         for &point in &points {
             let mut multiples = multiples(point, step.unwrap_or(Num::Integer(1)))
-                .take_while(|_| self.spend(1 + goals.len() / 8).is_some());
+                .take_while(|_| self.spend(2 + goals.len() / 16).is_some());
             let is_near =
                 |number: &Num| (clamp(*number).as_f64() - number.as_f64()).abs() <= 2.0 * step.map_or(1.0, Num::as_f64);
             let mut strays = 0;

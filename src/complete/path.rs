@@ -98,7 +98,7 @@ impl<'a> Cutoff<'a> {
         let mut solver = Solver::new(self.table, self.steps);
         Ok(match self.search(&mut solver, pass) {
             Some((patch, true)) if patch.ending.is_changed() => {
-                let mut solver = Solver::new(self.table, self.steps / 50);
+                let mut solver = Solver::new(self.table, self.steps / 8);
                 self.search(&mut solver, Pass { unchanged: true, ..pass }).map_or(patch, |(patch, _)| patch)
             }
             Some((patch, _)) => patch,
@@ -214,7 +214,7 @@ impl<'a> Cutoff<'a> {
                 solver.dead_ends.push((depth, attempt.goals.clone()));
                 unmet = Some(std::mem::replace(&mut attempt, above.pop()?).goals);
             }
-            solver.spend(BACKTRACK + solver.dead_ends.len() / 8)?;
+            solver.spend_tries(BACKTRACK + solver.dead_ends.len() / 8)?;
             solver.additions.truncate(attempt.additions);
         }
     }

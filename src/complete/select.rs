@@ -111,7 +111,7 @@ impl Solver<'_> {
                 }
                 Plan::Formula(id) => {
                     let mut descent = Descent::new(self.table, id, known, first_thread());
-                    self.spend(descent.formula.result() / 4)?;
+                    self.spend(descent.formula.result())?;
                     descent.run(holds, &mut selection, choices, self)?;
                 }
             }
@@ -204,7 +204,7 @@ impl<'t> Descent<'t> {
                 continue;
             }
             self.may_be(term, holds).then_some(())?;
-            solver.spend(1)?;
+            solver.spend(2)?;
             self.assigned[term] = holds.into();
             match self.formula.gate(term) {
                 None => selection.add(self.pick(term, scopes), holds)?,

@@ -13,7 +13,7 @@ use crate::schema::{Automaton, Scalar, Table, Walk};
 
 /// ASCII, in the order in which we would rather add it. A space comes first, since it adds no meaning.
 const PREFERRED: &str = concat!(
-    " 0123456789aAbcdefghijklmnopqrstuvwxyzZTBCDEFGHIJKLMNOPQRSUVWXY",
+    " 0123456789aATZbcdefghijklmnopqrstuvwxyzBCDEFGHIJKLMNOPQRSUVWXY",
     "._-/:@+=,;!?#$%&*()[]{}<>|~^'\"`\\\n\t\r",
 );
 
@@ -59,11 +59,11 @@ impl Solver<'_> {
         let most = holding().map(|rule| rule.max_length).min().unwrap_or(usize::MAX).checked_sub(length)?;
         let patterns =
             goals.iter().filter_map(|goal| if let Goal::Matches(pattern) = goal { Some(pattern) } else { None });
-        let automaton = |&delegate: &u32| table.delegates[delegate as usize].automaton();
+        let of_delegate = |&delegate: &u32| table.delegates[delegate as usize].automata();
         let mut automata: SmallVec<[_; 2]> =
-            holding().flat_map(|rule| &rule.delegates).chain(patterns).filter_map(automaton).collect();
+            holding().flat_map(|rule| &rule.delegates).chain(patterns).flat_map(of_delegate).collect();
         let binding = automata.len();
-        automata.extend(failing().flat_map(|rule| &rule.delegates).filter_map(automaton));
+        automata.extend(failing().flat_map(|rule| &rule.delegates).flat_map(of_delegate));
 
         let past_a_limit = failing().filter_map(|rule| rule.max_length.checked_add(1)?.checked_sub(length));
         let mut lengths =
@@ -72,9 +72,10 @@ impl Solver<'_> {
             self.spend(least / 16)?;
             let search = Search { table, goals, automata: &automata, binding, text, least, most };
             let padded = automata.is_empty().then(|| " ".repeat(least)).filter(|padding| search.is_valid(padding));
-            // The shortest ending seldom matches a pattern that it must not, so those join only a second, wider search.
+            // The shortest ending seldom matches a pattern that it must not, so those join only the last, widest search.
             let narrow = Search { automata: &automata[..binding], ..search };
-            padded.or_else(|| narrow.run(self, 1)).or_else(|| search.run(self, 4 + 2 * goals.len()))
+            let rounds = [(&narrow, 1), (&narrow, 2), (&search, 4 + 2 * goals.len())];
+            padded.or_else(|| rounds.into_iter().find_map(|(search, visits)| search.run(self, visits)))
         })
     }
 }
@@ -125,7 +126,7 @@ impl Search<'_> {
         let mut visited: HashMap<(States, usize), usize> = HashMap::new();
         for before in 0.. {
             let length = steps.get(before).map(|step| step.length + 1).filter(|&length| length <= self.most)?;
-            solver.spend(alphabet.len() / 2)?;
+            solver.spend_tries(1 + alphabet.len() * self.automata.len() / 4)?;
             for &character in &alphabet {
                 let Some(states) = self.step(&mut walks, &steps[before].states, character.encode_utf8(&mut [0; 4]))
                 else {
@@ -133,7 +134,8 @@ impl Search<'_> {
                 };
                 let step = Step { before, character, length, states };
                 if length >= self.least && self.accepts(&mut walks, &step.states) {
-                    solver.spend(2 + (self.text.len() + length + self.goals.len()) / 16)?;
+                    solver.spend_tries(2 + self.goals.len() / 16)?;
+                    solver.spend((self.text.len() + length) / 16)?;
                     let back = std::iter::successors(Some(&step), |step| Some(&steps[step.before])).take(length);
                     let ending: String =
                         back.map(|step| step.character).collect::<Vec<_>>().into_iter().rev().collect();

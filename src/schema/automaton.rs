@@ -33,11 +33,16 @@ struct Memory {
 }
 
 impl Automaton {
-    /// For an ECMA-262 pattern. Look-arounds are left out, so it may match more than the pattern does.
-    pub(super) fn for_pattern(pattern: &str) -> Option<Self> {
-        let plain = without_look_arounds(pattern);
-        let automaton = Self::new(&jsonschema_regex::to_standard_regex(&plain).ok()?)?;
-        Some(Self { is_open_ended: automaton.is_open_ended && plain == pattern, ..automaton })
+    /// For an ECMA-262 pattern: one for each look-ahead that it opens with, and one for the rest. Other look-arounds
+    /// are left out, so they may match more than the pattern does.
+    pub(super) fn for_pattern(pattern: &str) -> Vec<Self> {
+        let build = |part: &String| {
+            let plain = without_look_arounds(part);
+            let automaton = Self::new(&jsonschema_regex::to_standard_regex(&plain).ok()?)?;
+            Some(Self { is_open_ended: automaton.is_open_ended && plain == pattern, ..automaton })
+        };
+        let parts = jsonschema_regex::split_leading_lookaheads(pattern).unwrap_or_else(|| vec![pattern.to_owned()]);
+        parts.iter().filter_map(build).collect()
     }
 
     /// For the strings in which `regex` finds a match.

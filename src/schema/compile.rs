@@ -47,7 +47,7 @@ pub(super) struct Compiler<'r> {
 
 pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, Error> {
     let draft = Draft::default().detect(schema);
-    let id = draft.id_of(schema).filter(|id| id.contains(':') && !id.starts_with('#'));
+    let id = draft.id_of(schema).filter(|id| !referencing::uri::is_relative(id) && !id.starts_with('#'));
     let base = referencing::uri::from_str(id.unwrap_or("json-schema:///")).map_err(unresolved)?;
     let resources =
         options.resources.iter().map(|(uri, resource)| (uri, draft.detect(resource).create_resource_ref(resource)));

@@ -18,35 +18,38 @@ pub(crate) struct Delegate {
     schema: Value,
     format: Option<fn(&str) -> bool>,
     validator: OnceLock<Option<Validator>>,
-    automaton: OnceLock<Option<Automaton>>,
+    automata: OnceLock<Vec<Automaton>>,
 }
 
 impl Delegate {
     pub(super) fn new(keyword: &'static str, schema: Map<String, Value>, draft: Draft) -> Self {
         let format = schema.get("format").and_then(Value::as_str).and_then(|format| formats::check(format, draft));
-        Self { keyword, schema: Value::Object(schema), format, validator: OnceLock::new(), automaton: OnceLock::new() }
+        Self { keyword, schema: Value::Object(schema), format, validator: OnceLock::new(), automata: OnceLock::new() }
     }
 
     pub(crate) fn argument(&self) -> &Value {
         &self.schema[self.keyword]
     }
 
-    /// Built at first use; only a pattern can fail to build. Draft 7 asserts all of these keywords.
+    /// Built at first use; only a pattern can fail to build. Draft 7 asserts `format` and `content*`, but its
+    /// meta-schema would refuse patterns that work and that people write, such as `(?i)yes` and `\A\d+\z`.
     ///
     /// It reads a `Value`: a validator over our own types would compile all of `jsonschema` again into this crate.
     #[inline]
     pub(super) fn validator(&self) -> Option<&Validator> {
-        self.validator.get_or_init(|| jsonschema::draft7::new(&self.schema).ok()).as_ref()
+        let build = if self.keyword == "pattern" { jsonschema::draft202012::new } else { jsonschema::draft7::new };
+        self.validator.get_or_init(|| build(&self.schema).ok()).as_ref()
     }
 
-    /// Leads a search towards strings that pass. It may allow more than the keyword does.
-    pub(crate) fn automaton(&self) -> Option<&Automaton> {
-        let build = || match (self.keyword, self.argument().as_str()?) {
-            ("pattern", pattern) => Automaton::for_pattern(pattern),
-            ("format", format) => Automaton::new(&formats::shape(format)?),
-            _ => None,
-        };
-        self.automaton.get_or_init(build).as_ref()
+    /// They lead a search towards strings that pass. Together they may still allow more than the keyword does.
+    pub(crate) fn automata(&self) -> &[Automaton] {
+        self.automata.get_or_init(|| match (self.keyword, self.argument().as_str()) {
+            ("pattern", Some(pattern)) => Automaton::for_pattern(pattern),
+            ("format", Some(format)) => {
+                formats::shape(format).and_then(|shape| Automaton::new(&shape)).into_iter().collect()
+            }
+            _ => Vec::new(),
+        })
     }
 
     fn accepts(&self, value: &Value) -> bool {

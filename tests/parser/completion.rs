@@ -116,3 +116,35 @@ fn skipping_the_search_gives_what_the_search_would() {
         }
     });
 }
+
+#[test]
+fn hard_strings_and_long_unique_arrays_get_a_valid_ending() {
+    let rows = [
+        (json!({"pattern": "^(?=.*[A-Z])(?=.*[0-9])(?=.*[!@#])(?=.*[a-z]).{8,}$"}), r#""ab"#),
+        (json!({"pattern": r"\A(?i)yes-\d+\z"}), r#""YE"#),
+        (json!({"patternProperties": {"^[[:alpha:]]+}$": false}, "required": ["a"]}), "{"),
+        (json!({"minItems": 200, "uniqueItems": true, "items": {"type": "integer"}}), "[3,"),
+        (json!({"minItems": 12, "uniqueItems": true, "items": {"type": "string", "format": "uuid"}}), "["),
+    ];
+    for (source, text) in rows {
+        let trial = Trial::new(source, Vec::new());
+        let mut parser = Parser::strict(&trial.schema);
+        parser.push(text).unwrap();
+        let stop = parser.complete().unwrap();
+        assert!(trial.oracle.is_valid(&stop.to_value()), "{stop} under {}", trial.source);
+        assert!(stop.to_string().starts_with(text), "{stop} under {}", trial.source);
+    }
+    let parser = fed(r#"{"items": {"format": "date-time"}}"#, r#"["2024-02-"#);
+    assert_eq!(parser.complete().unwrap().to_value(), json!(["2024-02-01T00:00:00Z"]));
+}
+
+/// The key `b` fails the first branch, but it is dropped, so the completion has to fail that branch another way.
+#[test]
+fn a_branch_that_failed_only_on_a_dropped_member_is_still_kept_out() {
+    let closed = json!({"properties": {"inner": {"properties": {"a": true}, "additionalProperties": false}}});
+    let trial = Trial::new(json!({"oneOf": [closed, {"required": ["inner"]}]}), Vec::new());
+    let mut parser = Parser::strict(&trial.schema);
+    parser.push(r#"{"inner": {"a": 1, "b":"#).unwrap();
+    let stop = parser.complete().unwrap();
+    assert!(trial.oracle.is_valid(&stop.to_value()), "{stop}");
+}

@@ -68,7 +68,7 @@ impl<'a> Solver<'a> {
         choices: &mut Choices,
         last: impl FnOnce(&mut Self) -> Option<Way<'a>>,
     ) -> Option<Way<'a>> {
-        self.spend(1 + ways.len())?;
+        self.spend_tries(1 + ways.len())?;
         if let Some(Way::Done) = ways.first() {
             return Some(Way::Done);
         }
