@@ -74,22 +74,23 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Token lengths are as good as random, so this does not branch on a length from one to seven.
 #[inline(always)]
 fn tail(bytes: &[u8]) -> u64 {
-    let length = bytes.len();
-    if let Some(word) = bytes.last_chunk() {
-        return u64::from_le_bytes(*word);
+    match bytes.last_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => short_word(bytes).wrapping_shl(64 - 8 * bytes.len() as u32),
     }
-    if length == 0 {
-        return 0;
-    }
-    let byte = |index: usize| u64::from(bytes[index]) << (8 * index);
-    let narrow = byte(0) | byte(length / 2) | byte(length - 1);
-    let source: &[u8] = select_unpredictable(length >= 4, bytes, &[0; 4]);
+}
+
+/// Fewer than eight bytes as a word. Their number is as good as random, so this does not branch on it.
+#[inline(always)]
+pub(super) fn short_word(bytes: &[u8]) -> u64 {
+    let Some(last) = bytes.len().checked_sub(1) else { return 0 };
+    let byte = |index: usize| u64::from(bytes[index]).wrapping_shl(8 * index as u32);
+    let source: &[u8] = select_unpredictable(last >= 3, bytes, &[0; 4]);
     let half = |half: Option<&[u8; 4]>| half.map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
-    let wide = half(source.first_chunk()) | half(source.last_chunk()) << (8 * (source.len() - 4));
-    (narrow | wide) << (64 - 8 * length)
+    let wide = half(source.first_chunk()) | half(source.last_chunk()).wrapping_shl(8 * (source.len() as u32 - 4));
+    byte(0) | byte(last / 2) | byte(last) | wide
 }
 
 /// Sets the high bit of the first byte below `bound`, and of none before it.

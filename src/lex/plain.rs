@@ -4,7 +4,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::input::Input;
+use super::input::short_word;
 use super::number::Phase;
 use super::{Lexer, Sink, State};
 
@@ -59,7 +59,7 @@ impl Lexer {
         let most = select_unpredictable(is_blank, self.limits.white_space, self.limits.number);
         (end - start <= select_unpredictable(self.state as u8 <= State::String as u8, usize::MAX, most))
             .then_some(())?;
-        let word = Input::new(bytes, 0).word();
+        let word = short_word(bytes);
         self.utf8 = self.utf8.after_text(word)?;
         sink.word(word, select_unpredictable(is_blank, 0, length));
         self.blank = blank_start..select_unpredictable(is_blank, end, 0);

@@ -56,7 +56,7 @@ impl Utf8 {
     /// As [`after`](Self::after), and quick for ASCII.
     #[inline(always)]
     pub(super) fn after_text(self, word: u64) -> Option<Self> {
-        if (word & HIGH_BITS == 0) & (self == Self::BOUNDARY) { Some(self) } else { self.after(word) }
+        if (word & HIGH_BITS) | u64::from(self.0) == BOUNDARY { Some(self) } else { self.after(word) }
     }
 
     /// The state after the bytes of `word`, in which zeros count for nothing; `None` if they are invalid.

@@ -23,7 +23,7 @@ pub(crate) struct Automaton {
     /// Whether a text that it matches still matches the pattern whatever is added.
     is_open_ended: bool,
     /// What earlier searches have worked out.
-    memories: Mutex<Vec<Box<Memory>>>,
+    memories: Mutex<Vec<Memory>>,
 }
 
 struct Memory {
@@ -67,7 +67,7 @@ impl Automaton {
 
     pub(crate) fn walk(&self) -> Walk<'_> {
         let memory = self.memories.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let new = || Box::new(Memory { cache: self.dfa.create_cache(), endings: HashMap::new() });
+        let new = || Memory { cache: self.dfa.create_cache(), endings: HashMap::new() };
         Walk { automaton: self, memory: Some(memory.unwrap_or_else(new)) }
     }
 
@@ -103,7 +103,7 @@ impl fmt::Debug for Automaton {
 /// One search's use of an automaton.
 pub(crate) struct Walk<'a> {
     automaton: &'a Automaton,
-    memory: Option<Box<Memory>>,
+    memory: Option<Memory>,
 }
 
 impl Walk<'_> {
