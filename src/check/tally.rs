@@ -55,7 +55,7 @@ impl Checker {
             tallies.items.resize_with(depth + 1, HashTable::new);
         }
         let hash = value.hash_with(&tallies.hasher);
-        let is_equal = |&(other, node): &(u64, u32)| other == hash && value.may_equal(value.beside(node as usize));
+        let is_equal = |&(other, node): &(u64, u32)| other == hash && value.equals(value.beside(node as usize));
         let repeated = tallies.items[depth].find(hash, is_equal).is_some();
         tallies.new_item = (!repeated).then_some(hash);
         repeated

@@ -121,7 +121,7 @@ impl<'a> Solver<'a> {
             let item = tape.root()?;
             // A value that the unfinished item may need is left to it, if need be.
             let is_wanted = draft.fate == Fate::Kept && draft.child_may_equal(item) && choices.flag();
-            if !is_wanted && !draft.finished_items().any(|other| other.may_equal(item)) {
+            if !is_wanted && !draft.finished_items().any(|other| other.equals(item)) {
                 return Some(());
             }
             goals.push(Goal::Differs(Rc::new(self.additions.pop()?.value.into_owned())));
@@ -204,7 +204,7 @@ impl<'s, 'a> Draft<'s, 'a> {
     fn child_may_equal(&self, item: View<'_>) -> bool {
         self.open.is_some_and(|open| match (open.child, open.cutoff.tape.open_child(open.depth)) {
             (Child::Literal(literal), _) => item.class() == literal.into(),
-            (_, Some(child)) => child.may_equal(item),
+            (_, Some(child)) => child.may_become(item, open.in_doubt.unwrap_or(usize::MAX)),
             (_, None) => item.class() == Class::Number,
         })
     }

@@ -106,12 +106,8 @@ impl Parser {
             (self.contest.winner, self.contest.rivalry, self.contest.doubt) = (Some(standing), None, None);
             return;
         };
-        let is_repeat = self
-            .shown()
-            .tape
-            .root()
-            .zip(self.document.tape.root())
-            .is_some_and(|(first, again)| first.may_equal(again));
+        let is_repeat =
+            self.shown().tape.root().zip(self.document.tape.root()).is_some_and(|(first, again)| first.equals(again));
         if !is_repeat && (self.options.pick == Pick::Last || (winner == Standing::Citation && standing > winner)) {
             return self.promote(listener);
         }

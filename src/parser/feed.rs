@@ -102,7 +102,7 @@ impl<L: Listener> Feed<'_, L> {
     fn take_repeated(&mut self, token: Token) -> Flow {
         let tape = &mut self.document.tape;
         let Some(node) = write(token, tape) else { return Ok(()) };
-        match tape.repeated().map(|first| first.may_equal(View::finished(tape, node))) {
+        match tape.repeated().map(|first| first.equals(View::finished(tape, node))) {
             None => tape.keep(),
             Some(true) => self.document.repeated_key = true,
             Some(false) => {

@@ -8,24 +8,33 @@ use super::View;
 use crate::kind::Class;
 
 impl View<'_> {
-    /// Whether this value can end up equal to a finished one. For a finished value, that is equality.
-    pub(crate) fn may_equal(self, other: View<'_>) -> bool {
-        if self.class() != other.class() || self.len() > other.len() || (self.is_finished() && self.len() < other.len())
-        {
+    /// Whether two finished values are equal.
+    pub(crate) fn equals(self, other: View<'_>) -> bool {
+        self.may_become(other, 0)
+    }
+
+    /// Whether this value can end up equal to a finished one, if the open values down to the depth `sure` stay and
+    /// those below may not. The root is at depth 1.
+    pub(crate) fn may_become(self, other: View<'_>, sure: usize) -> bool {
+        if self.class() != other.class() || (self.is_finished() && self.len() != other.len()) {
             return false;
         }
+        let fits = |child: View<'_>, other: Option<View<'_>>| {
+            child.open_depth() > sure || other.is_some_and(|other| child.may_become(other, sure))
+        };
         match self.class() {
             Class::Null | Class::False | Class::True => true,
             Class::Number => self.text() == other.text() || self.num() == other.num(),
             Class::String if self.is_finished() => self.text() == other.text(),
             Class::String => other.text().starts_with(self.text()),
-            Class::Array => self.items().zip(other.items()).all(|(a, b)| a.may_equal(b)),
-            Class::Object if self.len() <= 16 => {
-                self.members().all(|(key, a)| other.get(key).is_some_and(|b| a.may_equal(b)))
+            Class::Array => {
+                let mut others = other.items();
+                self.items().all(|item| fits(item, others.next()))
             }
+            Class::Object if self.len() <= 16 => self.members().all(|(key, value)| fits(value, other.get(key))),
             Class::Object => {
                 let others: HashMap<_, _> = other.members().collect();
-                self.members().all(|(key, a)| others.get(key).is_some_and(|b| a.may_equal(*b)))
+                self.members().all(|(key, value)| fits(value, others.get(key).copied()))
             }
         }
     }

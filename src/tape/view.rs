@@ -73,6 +73,11 @@ impl<'a> View<'a> {
         Self::finished(self.tape, node)
     }
 
+    /// Zero for a finished value.
+    pub(super) fn open_depth(self) -> usize {
+        self.open as usize
+    }
+
     /// Where the value is on its tape.
     pub(crate) fn node(self) -> usize {
         self.node as usize

@@ -148,3 +148,14 @@ fn a_branch_that_failed_only_on_a_dropped_member_is_still_kept_out() {
     let stop = parser.complete().unwrap();
     assert!(trial.oracle.is_valid(&stop.to_value()), "{stop}");
 }
+
+#[test]
+fn an_item_stays_unique_when_a_member_of_it_is_dropped() {
+    let trial = Trial::new(json!({"minItems": 2, "uniqueItems": true, "items": {"type": "object"}}), Vec::new());
+    for text in [r#"[{}, {"a": ""#, r#"[{"a": ""#, r#"[{"a": 1}, {"a": 1, "b": [{"#] {
+        let mut parser = Parser::strict(&trial.schema);
+        parser.push(text).unwrap();
+        let stop = parser.complete().unwrap();
+        assert!(trial.oracle.is_valid(&stop.to_value()), "{stop} after {text}");
+    }
+}
