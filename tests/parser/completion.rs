@@ -159,3 +159,34 @@ fn an_item_stays_unique_when_a_member_of_it_is_dropped() {
         assert!(trial.oracle.is_valid(&stop.to_value()), "{stop} after {text}");
     }
 }
+
+#[test]
+fn get_says_when_it_is_given_no_pointer() {
+    let parser = fed(GRADE, r#"{"score": 4.2,"#);
+    let error = parser.complete().unwrap().get::<f64>("score").unwrap_err();
+    assert_eq!(error.message(), "a JSON Pointer begins with `/`");
+}
+
+/// Which properties have come is kept apart from the sixty-fifth on, for each open object.
+#[test]
+fn objects_with_many_properties_get_just_those_that_they_lack() {
+    let names: Vec<_> = (0..200).map(|index| format!("p{index}")).collect();
+    let source = json!({"required": names, "properties": {"inner": {"$ref": "#"}}}).to_string();
+    let parser = fed(&source, r#"{"p64": 1, "p199": 1, "inner": {"p63": 1, "p128": 1,"#);
+    let completion = parser.complete().unwrap();
+    let own = |parent: &str| -> Vec<_> {
+        let is_marked =
+            |name: &&String| completion.marks().iter().any(|mark| mark.pointer() == format!("{parent}/{name}"));
+        names.iter().filter(|name| !is_marked(name)).cloned().collect()
+    };
+    assert_eq!(own(""), ["p64", "p199"]);
+    assert_eq!(own("/inner"), ["p63", "p128"]);
+}
+
+#[test]
+fn the_keys_of_supplied_values_count_against_the_step_limit() {
+    let source =
+        |items: usize| json!({"minItems": items, "items": {"type": "object", "required": ["k".repeat(160_000)]}});
+    let outcomes = [2, 200].map(|items| kind(fed(&source(items).to_string(), "[").complete().map(|_| ())));
+    assert_eq!(outcomes, [Ok(()), Err(ErrorKind::NoCompletion)]);
+}

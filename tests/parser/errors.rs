@@ -108,3 +108,13 @@ fn keep_going_collects_violations_and_reads_to_the_end() {
     assert_eq!(parser.view().unwrap().to_value(), json(text));
     assert_eq!(parser.finish().unwrap_err().pointer(), "/a");
 }
+
+#[test]
+fn a_long_enum_is_named_in_part() {
+    for (choices, text) in [(r#""a","b","c","d","e","f","g","h","i""#, r#"["z"#), ("1,2,3,4,5,6,7,8,9", "[0,")] {
+        let source = format!(r#"{{"items": {{"enum": [{choices}]}}}}"#);
+        let error = Parser::strict(&schema(&source)).push(text).unwrap_err();
+        let (listed, _) = choices.rsplit_once(',').unwrap();
+        assert!(error.message().starts_with(&format!("expected {} or others,", listed.replace(',', ", "))), "{error}");
+    }
+}
