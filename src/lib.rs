@@ -44,6 +44,7 @@
 //! - `tracing`: one warning for each reply that is cut.
 //! - `cli`: the binary `json-sofar`.
 
+mod bytes;
 mod check;
 mod complete;
 mod error;

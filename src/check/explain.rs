@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::replay::string_or_number;
 use super::wording::{list, of_scalar, quoted};
 use super::{Checker, Demand, NONE, Role, Thread, Tick, accepts};
 use crate::error::{Error, ErrorKind};
@@ -164,7 +165,7 @@ fn of_earlier_child(table: &Table, tape: &Tape, depth: usize, rule: usize, node:
         return (misfit(node), pointer);
     };
     push_token(&mut pointer, segment);
-    let reason = match child.as_str().map(Scalar::string).or_else(|| child.num().map(Scalar::Number)) {
+    let reason = match string_or_number(child) {
         _ if table.node(node).refuses_all => unwanted(segment, node),
         _ if !table.admits(node, child.class()) => of_scalar(table, &[node], Subject::Begun(child.class())),
         Some(scalar) => of_scalar(table, &[node], Subject::Scalar(scalar)),

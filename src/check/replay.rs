@@ -10,6 +10,10 @@ pub(crate) fn accepts(table: &Table, node: NodeId, value: View<'_>) -> bool {
     Checker::new(node, false).replay(table, value).is_some()
 }
 
+pub(super) fn string_or_number(value: View<'_>) -> Option<Scalar<'_>> {
+    value.as_str().map(Scalar::string).or_else(|| value.num().map(Scalar::Number))
+}
+
 impl Checker {
     /// `None` as soon as the value is refused.
     fn replay(&mut self, table: &Table, value: View<'_>) -> Option<()> {
@@ -27,7 +31,7 @@ impl Checker {
             self.go_on()?;
             self.leave(table, value);
         } else {
-            if let Some(scalar) = value.as_str().map(Scalar::string).or_else(|| value.num().map(Scalar::Number)) {
+            if let Some(scalar) = string_or_number(value) {
                 self.scalar(table, scalar);
             }
             self.end_scalar(table, value);

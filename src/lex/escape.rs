@@ -2,6 +2,7 @@
 
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use crate::bytes::SHORT_ESCAPES;
 
 /// What the escapes of the open string have been.
 #[derive(Debug, Clone, Copy, Default)]
@@ -16,23 +17,11 @@ pub(super) struct Escapes {
     unicode: [u8; 10],
 }
 
-/// The byte that each short escape stands for, or zero.
-static SHORT: [u8; 256] = {
-    let mut table = [0; 256];
-    let (letters, bytes) = (b"\"\\/bfnrt", b"\"\\/\x08\x0C\n\r\t");
-    let mut index = 0;
-    while index < letters.len() {
-        table[letters[index] as usize] = bytes[index];
-        index += 1;
-    }
-    table
-};
-
 impl Lexer {
     /// Takes the letter after a backslash, if it has come and is that of a short escape.
     #[inline(always)]
     pub(super) fn short_escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> bool {
-        let byte = input.peek().map_or(0, |letter| SHORT[usize::from(letter)]);
+        let byte = input.peek().map_or(0, |letter| SHORT_ESCAPES[usize::from(letter)]);
         if byte != 0 {
             sink.word(u64::from(byte), 1);
             input.advance(1);

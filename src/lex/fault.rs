@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::error::ErrorKind;
+
 /// Something that is not JSON but has a single reading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Slip {
@@ -40,6 +42,16 @@ pub(crate) enum Fault {
     Depth(usize),
     NumberLength(usize),
     Looping(usize),
+}
+
+impl Fault {
+    pub(crate) fn kind(self) -> ErrorKind {
+        match self {
+            Self::Looping(_) => ErrorKind::Looping,
+            Self::Depth(_) | Self::NumberLength(_) => ErrorKind::Limit,
+            _ => ErrorKind::Syntax,
+        }
+    }
 }
 
 impl fmt::Display for Slip {

@@ -4,9 +4,6 @@ use std::hint::select_unpredictable;
 
 use super::{Step, Stop};
 
-pub(super) const ONES: u64 = u64::from_le_bytes([0x01; 8]);
-pub(super) const HIGH_BITS: u64 = ONES * 0x80;
-
 #[derive(Clone, Copy)]
 pub(super) struct Input<'a> {
     bytes: &'a [u8],
@@ -91,24 +88,6 @@ pub(super) fn short_word(bytes: &[u8]) -> u64 {
     let half = |half: Option<&[u8; 4]>| half.map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
     let wide = half(source.first_chunk()) | half(source.last_chunk()).wrapping_shl(8 * (source.len() as u32 - 4));
     byte(0) | byte(last / 2) | byte(last) | wide
-}
-
-/// Sets the high bit of the first byte below `bound`, and of none before it.
-#[inline(always)]
-pub(super) fn first_below(word: u64, bound: u8) -> u64 {
-    word.wrapping_sub(ONES * u64::from(bound)) & !word & HIGH_BITS
-}
-
-/// Sets the high bit of the first byte equal to `byte`, and of none before it.
-#[inline(always)]
-pub(super) fn first_equal(word: u64, byte: u8) -> u64 {
-    first_below(word ^ (ONES * u64::from(byte)), 1)
-}
-
-/// How many bytes come before the first one with a bit set in `flags`.
-#[inline(always)]
-pub(super) fn bytes_before(flags: u64) -> usize {
-    flags.trailing_zeros() as usize / 8
 }
 
 #[cfg(test)]

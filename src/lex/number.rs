@@ -2,8 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::input::{HIGH_BITS, Input, ONES, bytes_before};
+use super::input::Input;
 use super::{Fault, Lexer, Sink, Step, Stop};
+use crate::bytes::{HIGH_BITS, ONES, bytes_before};
 
 /// The last part of the number that has begun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

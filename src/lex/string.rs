@@ -3,9 +3,10 @@
 use wide::u8x16;
 
 use super::escape::Escapes;
-use super::input::{Input, bytes_before, first_below, first_equal};
+use super::input::Input;
 use super::utf8::Utf8;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use crate::bytes::{bytes_before, first_below, first_equal};
 
 /// How many bytes are scanned at once.
 pub(crate) const BLOCK: usize = 16;

@@ -3,9 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::fault::Expected;
-use super::input::{Input, ONES, bytes_before};
+use super::input::Input;
 use super::number::Phase;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use crate::bytes::{ONES, bytes_before};
 use crate::kind::{Container, Literal};
 
 impl Lexer {

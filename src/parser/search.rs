@@ -153,7 +153,7 @@ impl Parser {
             }
             Sign::Looping => {
                 let fault = Fault::Looping(self.options.limits.white_space);
-                self.fail(Error::new(ErrorKind::Looping, fault.to_string()).at(self.lexer.place()));
+                self.fail(Error::new(fault.kind(), fault.to_string()).at(self.lexer.place()));
             }
         }
     }
@@ -227,23 +227,21 @@ impl Parser {
 
     fn fault(&self) -> Error {
         let (fault, place) = self.lexer.fault();
-        let kind = match fault {
-            Fault::Looping(_) => ErrorKind::Looping,
-            Fault::Depth(_) | Fault::NumberLength(_) => ErrorKind::Limit,
-            _ => ErrorKind::Syntax,
-        };
+
         let tape = &self.document.tape;
         let mut pointer = tape.tip_path().to_string();
-        if let Some((child, _)) = tape.last_child().filter(|_| fault == Fault::InnerQuote) {
+        if fault == Fault::InnerQuote
+            && let Some((child, _)) = tape.last_child()
+        {
             crate::tape::push_token(&mut pointer, child);
         }
-        Error::new(kind, fault.to_string()).at(place).with_pointer(pointer)
+        Error::new(fault.kind(), fault.to_string()).at(place).with_pointer(pointer)
     }
 
     /// The lexer cannot go on. `error` is the candidate's first.
     fn after_fault(&mut self, error: Option<Error>, listener: &mut Dynamic<'_>) {
         let opens_line = self.lexer.at_line_start();
-        let is_limit = matches!(self.lexer.fault().0, Fault::Looping(_) | Fault::Depth(_) | Fault::NumberLength(_));
+        let is_limit = self.lexer.fault().0.kind() != ErrorKind::Syntax;
         match error {
             _ if is_limit => self.fail(self.fault()),
             _ if !self.lexer.is_committed() => {

@@ -2,18 +2,11 @@
 
 use std::ops::Range;
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES * 0x80;
-
-/// Flags the bytes of `word` that are below `bound`. Only the lowest flag can be trusted.
-#[inline(always)]
-fn below(word: u64, bound: u8) -> u64 {
-    word.wrapping_sub(ONES * u64::from(bound)) & !word & HIGH_BITS
-}
+use crate::bytes::{SHORT_ESCAPES, bytes_before, first_equal};
 
 #[inline(always)]
 fn quotes_and_backslashes(word: u64) -> u64 {
-    below(word ^ (ONES * u64::from(b'"')), 1) | below(word ^ (ONES * u64::from(b'\\')), 1)
+    first_equal(word, b'"') | first_equal(word, b'\\')
 }
 
 /// The first quote or backslash at or after `from`.
@@ -24,22 +17,12 @@ pub(crate) fn find_quote_or_backslash(text: &[u8], mut from: usize) -> Option<us
         let Some(word) = text.get(from..)?.first_chunk() else { break };
         let found = quotes_and_backslashes(u64::from_le_bytes(*word));
         if found != 0 {
-            return Some(from + found.trailing_zeros() as usize / 8);
+            return Some(from + bytes_before(found));
         }
         from += 8;
     }
     memchr::memchr2(b'"', b'\\', text.get(from..)?).map(|length| from + length)
 }
-
-/// What a backslash and each letter stand for; 0 where that is not a single byte.
-const SHORT_ESCAPES: [u8; 256] = {
-    let (letters, meanings, mut table, mut at) = (b"\"\\/bfnrt", b"\"\\/\x08\x0c\n\r\t", [0; 256], 0);
-    while at < letters.len() {
-        table[letters[at] as usize] = meanings[at];
-        at += 1;
-    }
-    table
-};
 
 /// [`unescape`] for the string at `span` of `input`, with copies of a fixed size, which have no branches.
 ///
@@ -50,7 +33,7 @@ pub(crate) fn unescape_in(input: &[u8], mut span: Range<usize>, out: &mut Vec<u8
         // Near the end of the input, the word is read from further back and shifted.
         let start = span.start.min(input.len().checked_sub(8)?);
         let word = u64::from_le_bytes(*input[start..].first_chunk()?) >> (8 * (span.start - start));
-        let (length, plain) = (out.len(), span.len().min(quotes_and_backslashes(word).trailing_zeros() as usize / 8));
+        let (length, plain) = (out.len(), span.len().min(bytes_before(quotes_and_backslashes(word))));
         out.extend_from_slice(&word.to_le_bytes());
         out.truncate(length + plain);
         span.start += plain;
