@@ -1,4 +1,9 @@
-//! What the lexer and the wire both ask of JSON's bytes, eight at a time in a little-endian word.
+//! What several stages ask of JSON's bytes, mostly eight at a time in a little-endian word.
+
+use fearless_simd::Level;
+
+/// The vector instructions that need no test at run time, and so no call.
+pub(crate) const BASELINE: Level = Level::baseline();
 
 pub(crate) const ONES: u64 = u64::from_le_bytes([0x01; 8]);
 pub(crate) const HIGH_BITS: u64 = ONES * 0x80;
@@ -13,6 +18,13 @@ pub(crate) fn first_below(word: u64, bound: u8) -> u64 {
 #[inline(always)]
 pub(crate) fn first_equal(word: u64, byte: u8) -> u64 {
     first_below(word ^ (ONES * u64::from(byte)), 1)
+}
+
+/// Sets the high bit of the first byte that is no digit, and of none before it.
+#[inline(always)]
+pub(crate) fn non_digits(word: u64) -> u64 {
+    let values = word ^ (ONES * u64::from(b'0'));
+    (values | values.wrapping_add(ONES * (0x80 - 10))) & HIGH_BITS
 }
 
 /// How many bytes come before the first one with a bit set in `flags`.
@@ -32,3 +44,30 @@ pub(crate) static SHORT_ESCAPES: [u8; 256] = {
     }
     table
 };
+
+/// The bytes that a backslash escapes, as bits, given those of the backslashes. The first byte is not escaped.
+#[inline(always)]
+pub(crate) fn escaped_by(backslashes: u64) -> u64 {
+    const ODD: u64 = ONES * 0xAA;
+    // The borrow runs along each row of backslashes, and leaves every second byte of it set (as in simdjson).
+    ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD) ^ backslashes
+}
+
+#[inline(always)]
+pub(crate) fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// UTF-8 without a last character that lacks bytes.
+#[inline]
+pub(crate) fn whole_characters(text: &[u8]) -> &[u8] {
+    if text.last().is_none_or(u8::is_ascii) {
+        return text;
+    }
+    match text.iter().rev().take(3).position(|&byte| !is_continuation(byte)) {
+        Some(after) if text[text.len() - 1 - after].leading_ones() as usize > after + 1 => {
+            &text[..text.len() - 1 - after]
+        }
+        _ => text,
+    }
+}

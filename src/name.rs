@@ -5,6 +5,30 @@ use std::hash::BuildHasher;
 /// How many bytes of a name are held inline.
 pub(crate) const HEAD: usize = 16;
 
+/// How many bytes are read at once in the hope of a whole token.
+pub(crate) const WINDOW: usize = 32;
+
+/// A key, string or number: the first `length` bytes of a window, which are whole characters of UTF-8.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Short<'a> {
+    pub(crate) window: &'a [u8; WINDOW],
+    pub(crate) length: usize,
+}
+
+impl Short<'_> {
+    /// The first bytes of the window, which may run past the token's end.
+    #[inline(always)]
+    pub(crate) fn start(self) -> u128 {
+        self.window.first_chunk().map_or(0, |start| u128::from_le_bytes(*start))
+    }
+
+    /// `text` is the token's.
+    #[inline(always)]
+    pub(crate) fn name(self, text: &str) -> Name<'_> {
+        Name::in_window(text, &self.start().to_le_bytes())
+    }
+}
+
 /// A string with its first bytes at hand.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Name<'a> {
@@ -31,16 +55,34 @@ impl<'a> Name<'a> {
         self.text
     }
 
+    /// Its first bytes, and then zeros.
+    #[inline(always)]
+    pub(crate) fn head(self) -> u128 {
+        self.head
+    }
+
     /// Not keyed: only for tables whose contents the model cannot choose.
     #[inline(always)]
     pub(crate) fn hash(self) -> u64 {
         let (low, mut high) = (self.head as u64, (self.head >> 64) as u64);
         if self.text.len() > HEAD {
-            high = foldhash::fast::FixedState::default().hash_one(&self.text.as_bytes()[8..]);
+            high = hash_of_rest(self.text);
         }
         let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
         product as u64 ^ (product >> 64) as u64
     }
+}
+
+#[cold]
+#[inline(never)]
+fn has_same_rest(text: &str, other: &str) -> bool {
+    text == other
+}
+
+#[cold]
+#[inline(never)]
+fn hash_of_rest(text: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(&text.as_bytes()[8..])
 }
 
 /// An owned [`Name`].
@@ -68,7 +110,7 @@ impl NameBuf {
     #[inline(always)]
     pub(crate) fn is(&self, name: Name<'_>) -> bool {
         (self.head == name.head) & (self.text.len() == name.text.len())
-            && (name.text.len() <= HEAD || *self.text == *name.text)
+            && (name.text.len() <= HEAD || has_same_rest(&self.text, name.text))
     }
 
     #[inline(always)]

@@ -1,26 +1,15 @@
 //! The threads on an array.
 
-use super::{Checker, Role, Thread};
-use crate::schema::{ArrayRule, Keyword, RuleId, Table, Verdict};
+use super::{Checker, Role};
+use crate::schema::{ArrayRule, Keyword, Table, Verdict};
 
 impl Checker {
-    #[inline(always)]
-    pub(super) fn array_thread(&mut self, table: &Table, id: RuleId) -> Thread {
-        let rule = &table.arrays[id as usize];
-        self.top.tallies |= rule.unique | rule.contains.is_some() | rule.unevaluated.is_some();
-        Thread::new(id)
-    }
-
     /// An item of the innermost array begins.
     #[inline(always)]
     pub(super) fn item(&mut self, table: &Table) {
         let position = self.top.begun as usize;
         self.next_child();
-        self.each(
-            self.live(),
-            #[inline(always)]
-            move |checker, index| checker.demand_item(table, index, position),
-        );
+        self.live().for_each(|index| self.demand_item(table, index, position));
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ mod array;
 mod explain;
 mod levels;
 mod object;
+mod pass;
 mod propagate;
 mod replay;
 mod scalar;
@@ -21,7 +22,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use crate::kind::{Class, Container};
-use crate::schema::{CharCount, Follower, Keyword, NodeId, Plan, RuleId, Table, Verdict};
+use crate::schema::{CharCount, Follower, Keyword, NodeId, Outline, Plan, RuleId, Table, Verdict, Way};
 use crate::tape::View;
 use scalar::Awaited;
 use tally::Tallies;
@@ -90,6 +91,13 @@ pub(crate) struct Demand {
     threads: u32,
 }
 
+impl Demand {
+    #[inline(always)]
+    fn new(thread: u32, node: NodeId, role: Role) -> Self {
+        Self { thread, node, role, verdict: Verdict::Pending, failed: NONE, threads: NONE }
+    }
+}
+
 /// One open container, as the ranges that it owns in the checker's vectors. Level 0 stands above the root.
 #[derive(Debug, Clone, Copy)]
 struct Frame {
@@ -104,10 +112,29 @@ struct Frame {
     child: Tick,
     /// Whether a thread needs more of a finished child than its verdict.
     tallies: bool,
+    outline: Outline,
+    /// Whether nothing above needs to hear of its end, if just one thread is live then and holds.
+    is_decisive: bool,
+}
+
+impl Frame {
+    const ROOT: Self = Self {
+        container: None,
+        threads: 0,
+        demands: 0,
+        seen: 0,
+        live: (0, 1),
+        begun: 0,
+        child: 0,
+        tallies: false,
+        outline: Outline::GENERAL,
+        is_decisive: false,
+    };
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Checker {
+    root: NodeId,
     top: Frame,
     outer: Vec<Frame>,
     threads: Vec<Thread>,
@@ -130,25 +157,21 @@ pub(crate) struct Checker {
 
 impl Checker {
     /// Expects a value for `root`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(root: NodeId, eager: bool) -> Self {
         Self::in_memory(root, eager, (Vec::with_capacity(6), Vec::with_capacity(8), Vec::with_capacity(8)))
     }
 
-    #[inline]
-    fn in_memory(root: NodeId, eager: bool, (outer, threads, demands): (Vec<Frame>, Vec<Thread>, Vec<Demand>)) -> Self {
-        let top = Frame {
-            container: None,
-            threads: 0,
-            demands: 0,
-            seen: 0,
-            live: (0, 1),
-            begun: 0,
-            child: 0,
-            tallies: false,
-        };
-        let mut checker = Self {
-            top,
+    #[inline(always)]
+    fn in_memory(
+        root: NodeId,
+        eager: bool,
+        (outer, mut threads, demands): (Vec<Frame>, Vec<Thread>, Vec<Demand>),
+    ) -> Self {
+        threads.push(Thread::new(0));
+        Self {
+            top: Frame { outline: Outline { way: Way::Object, next: root, ..Outline::GENERAL }, ..Frame::ROOT },
+            root,
             outer,
             threads,
             demands,
@@ -162,15 +185,12 @@ impl Checker {
             characters: CharCount::default(),
             awaited: Awaited::Nothing,
             followers: Vec::new(),
-        };
-        checker.threads.push(Thread::new(0));
-        checker.demand(0, root, Role::Binding);
-        checker
+        }
     }
 
     /// Forgets the value so far, and expects another.
     pub(crate) fn restart(&mut self) {
-        let root = self.demands[0].node;
+        let root = self.root;
         self.outer.clear();
         self.threads.clear();
         self.demands.clear();
@@ -194,81 +214,71 @@ impl Checker {
     }
 
     /// A value of this class begins. If it is a container, [`enter`](Self::enter) follows.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn begin(&mut self, table: &Table, class: Class) {
         self.tick += 1;
         if self.top.container == Some(Container::Array) {
             self.item(table);
+        } else if let Some(node) = self.take_unrecorded() {
+            self.demand(self.top.live.0 as usize, node, Role::Binding);
         }
-        if class == Class::String {
-            (self.safe_length, self.characters) = (usize::MAX, CharCount::default());
-        }
-        self.awaited = Awaited::Nothing;
+        self.expect_scalar(class);
         let demands = self.top.demands as usize..self.demands.len();
-        let is_sole = demands.len() == 1 && !self.top.tallies && !self.eager;
-        self.each(
-            demands,
-            #[inline(always)]
-            move |checker, index| match table.plan(checker.demands[index].node, class) {
-                Plan::Always => checker.demands[index].verdict = Verdict::Pass,
-                Plan::Never => checker.fail_demand(index),
-                plan => checker.await_scalar(table, class, plan, is_sole),
-            },
-        );
+        let is_sole = demands.len() == 1 && !self.top.tallies;
+        for index in demands {
+            let node = self.demands[index].node;
+            match table.plan(node, class) {
+                Plan::Always => self.demands[index].verdict = Verdict::Pass,
+                Plan::Never => self.fail_demand(index),
+                plan => {
+                    self.await_scalar(table, class, plan, if is_sole { Awaited::Sole(node) } else { Awaited::Several })
+                }
+            }
+        }
         self.settle(table);
-    }
-
-    /// Visits each index. Without unions there is just one, and only that case is worth inlining.
-    #[inline(always)]
-    fn each(&mut self, indexes: Range<usize>, mut visit: impl FnMut(&mut Self, usize)) {
-        #[inline(never)]
-        fn several(checker: &mut Checker, indexes: Range<usize>, mut visit: impl FnMut(&mut Checker, usize)) {
-            indexes.for_each(|index| visit(checker, index));
-        }
-        match indexes.end.wrapping_sub(indexes.start) {
-            1 => visit(self, indexes.start),
-            0 => {}
-            _ => several(self, indexes, visit),
-        }
     }
 
     /// Steps into the container that has begun.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn enter(&mut self, table: &Table, container: Container) {
-        let (first_demand, demands, threads) =
-            (self.top.demands as usize, self.demands.len(), self.threads.len() as u32);
-        let seen = self.seen.len() as u32;
-        self.outer.push(self.top);
-        let live = (threads, threads);
-        self.top = Frame {
-            container: Some(container),
-            threads,
-            demands: demands as u32,
-            seen,
-            live,
-            begun: 0,
-            child: 0,
-            tallies: false,
-        };
-        if demands - first_demand > 1 {
-            self.spawn_shared(table, first_demand..demands, container);
-        } else if first_demand < demands && self.demands[first_demand].verdict == Verdict::Pending {
-            self.demands[first_demand].threads = threads;
-            self.spawn(table, table.plan(self.demands[first_demand].node, container.into()), container);
+        let demands = self.top.demands as usize..self.demands.len();
+        let plan = |demand: &Demand| table.plan(demand.node, container.into());
+        let is_decisive = demands.len() <= 1 && !self.top.tallies;
+        self.step_in(container, is_decisive && self.demands[demands.clone()].iter().all(|it| table.is_flat(plan(it))));
+        if demands.len() > 1 {
+            self.spawn_shared(table, demands, container);
+        } else if let Some(demand) = self.demands[demands].first_mut().filter(|it| it.verdict == Verdict::Pending) {
+            demand.threads = self.top.threads;
+            let plan = plan(demand);
+            self.spawn(table, plan, container);
         }
-        self.top.live.1 = self.threads.len() as u32;
         self.settle(table);
     }
 
     #[inline(always)]
+    fn step_in(&mut self, container: Container, is_decisive: bool) {
+        let (threads, demands, seen) = (self.threads.len() as u32, self.demands.len() as u32, self.seen.len() as u32);
+        self.outer.extend_from_slice(std::slice::from_ref(&self.top));
+        let (container, live, outline) = (Some(container), (threads, threads), Outline::FREE);
+        self.top = Frame { container, threads, demands, seen, live, outline, is_decisive, ..Frame::ROOT };
+    }
+
+    #[inline(never)]
     fn spawn(&mut self, table: &Table, plan: Plan, container: Container) {
-        for &rule in table.rules(&plan) {
-            let thread = match container {
-                Container::Array => self.array_thread(table, rule),
-                Container::Object => self.object_thread(table, rule),
-            };
-            self.threads.push(thread);
+        let (first, rules) = (self.threads.len(), table.rules(&plan));
+        self.threads.extend(rules.iter().map(|&rule| Thread::new(rule)));
+        for (index, &rule) in (first..).zip(rules) {
+            match container {
+                Container::Array => self.top.tallies |= table.arrays[rule as usize].tallies(),
+                Container::Object => self.prepare_object(index, &table.objects[rule as usize]),
+            }
         }
+        self.top.live.1 = self.threads.len() as u32;
+        self.top.outline = match rules {
+            &[rule] if first == self.top.threads as usize && !self.top.tallies => table.outline(container, rule),
+            [] => self.top.outline,
+            _ => Outline::GENERAL,
+        };
     }
 
     /// Demands with one plan share its threads. Otherwise a recursive union would multiply them at every level.
@@ -285,7 +295,7 @@ impl Checker {
     }
 
     /// The innermost container ends, as `value`. [`leave`](Self::leave) follows.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn close(&mut self, table: &Table, value: View<'_>) {
         self.tick += 1;
         for index in self.live() {
@@ -301,33 +311,45 @@ impl Checker {
     }
 
     /// Steps out of the container that has ended.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn leave(&mut self, table: &Table, value: View<'_>) {
-        self.threads.truncate(self.top.threads as usize);
-        self.demands.truncate(self.top.demands as usize);
-        self.seen.truncate(self.top.seen as usize);
         if self.top.tallies {
             self.drop_tallies();
         }
-        if let Some(parent) = self.outer.pop() {
-            self.top = parent;
-        }
+        self.demands.truncate(self.top.demands as usize);
+        self.step_out();
         self.keep(table, value);
     }
 
-    /// Counts a child that has ended and was not refused.
     #[inline(always)]
+    fn step_out(&mut self) {
+        self.threads.truncate(self.top.threads as usize);
+        self.seen.truncate(self.top.seen as usize);
+        if let Some((parent, above)) = self.outer.split_last() {
+            self.top = *parent;
+            self.outer.truncate(above.len());
+        }
+    }
+
+    /// Counts a child that has ended and was not refused.
+    #[inline]
     pub(crate) fn keep(&mut self, table: &Table, value: View<'_>) {
         if self.top.tallies {
             self.tally(table, value);
         }
+        self.drop_demands();
         self.settle(table);
+    }
+
+    /// Forgets the demands on a child that has ended, but for the very first, which holds the root's verdict.
+    #[inline(always)]
+    fn drop_demands(&mut self) {
+        self.demands.truncate(self.top.demands.max(1) as usize);
     }
 
     /// A new child of the innermost container begins.
     #[inline(always)]
     fn next_child(&mut self) {
-        self.demands.truncate(self.top.demands as usize);
         self.top.begun += 1;
         self.top.child = self.tick;
     }
@@ -339,8 +361,7 @@ impl Checker {
 
     #[inline(always)]
     fn demand(&mut self, thread: usize, node: NodeId, role: Role) {
-        let thread = thread as u32;
-        self.demands.push(Demand { thread, node, role, verdict: Verdict::Pending, failed: NONE, threads: NONE });
+        self.demands.push(Demand::new(thread as u32, node, role));
     }
 
     /// Demands `node` of a child, or fails the thread if no value could do.
@@ -353,7 +374,7 @@ impl Checker {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn fail(&mut self, thread: usize, why: Keyword) {
         let thread = &mut self.threads[thread];
         if thread.is_live() {
@@ -361,7 +382,7 @@ impl Checker {
         }
     }
 
-    #[inline(never)]
+    #[inline]
     fn fail_demand(&mut self, index: usize) {
         let demand = &mut self.demands[index];
         (demand.verdict, demand.failed) = (Verdict::Fail, self.tick);

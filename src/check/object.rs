@@ -2,60 +2,77 @@
 
 use super::{Checker, NONE, Role, Thread};
 use crate::name::Name;
-use crate::schema::{Keyword, ObjectRule, RuleId, Scalar, Table};
+use crate::schema::{Keyword, ObjectRule, Scalar, Table};
 
 impl Checker {
+    /// Makes ready for a new thread on the innermost object.
     #[inline(always)]
-    pub(super) fn object_thread(&mut self, table: &Table, id: RuleId) -> Thread {
-        let rule = &table.objects[id as usize];
+    pub(super) fn prepare_object(&mut self, index: usize, rule: &ObjectRule) {
         self.top.tallies |= rule.unevaluated.is_some();
-        let more_seen = self.seen.len();
         if rule.properties.len() > 64 {
-            self.seen.resize(more_seen + rule.properties.len() / 64, 0);
+            self.threads[index].more_seen = self.seen.len() as u32;
+            self.seen.resize(self.seen.len() + rule.properties.len() / 64, 0);
         }
-        Thread { more_seen: more_seen as u32, ..Thread::new(id) }
     }
 
     /// A key that the innermost object does not have yet has ended.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn key(&mut self, table: &Table, key: Name<'_>, hash: u64) {
         self.tick += 1;
         self.next_child();
-        self.each(
-            self.live(),
-            #[inline(always)]
-            move |checker, index| checker.member(table, index, key, hash),
-        );
+        self.take_unrecorded();
+        for index in self.live() {
+            let thread = &self.threads[index];
+            if !thread.is_live() {
+                continue;
+            }
+            let rule = &table.objects[thread.rule as usize];
+            match (!rule.checks_keys)
+                .then(
+                    #[inline(always)]
+                    || self.pass_member(index, rule, key, hash),
+                )
+                .flatten()
+            {
+                Some(node) if self.is_demanded(index, node) => self.demand(index, node, Role::Binding),
+                Some(_) => {}
+                None => self.member(table, index, rule, key, hash),
+            }
+        }
         self.settle(table);
+        if self.live().is_empty() && !self.refused {
+            self.drop_demands();
+        }
     }
 
-    #[inline(always)]
-    fn member(&mut self, table: &Table, index: usize, key: Name<'_>, hash: u64) {
-        let thread = &mut self.threads[index];
-        if !thread.is_live() {
-            return;
-        }
-        let rule = &table.objects[thread.rule as usize];
-        let evaluated = match rule.find(key, hash) {
-            Some(property) => {
-                thread.current = property as u32;
-                thread.found += u32::from(property < rule.required);
-                let word = if property < 64 { &mut thread.seen } else { &mut self.seen[more_seen(thread, property)] };
-                *word |= 1 << (property % 64);
-                self.bind(table, index, rule.properties[property].node);
-                rule.properties[property].evaluated
+    #[inline(never)]
+    fn member(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) {
+        let property = rule.property(key, hash);
+        self.note_key(index, rule, property.map(|(index, _)| index));
+        let evaluated = match property {
+            Some((_, property)) => {
+                self.bind(table, index, property.node);
+                property.evaluated
             }
-            None => self.other_key(table, index, rule, key.text()),
+            None => rule.each_other_subschema(table, key.text(), |node| self.bind(table, index, node)),
         };
         if rule.checks_keys {
             self.check_key(table, index, rule, key, evaluated);
         }
     }
 
-    #[inline(never)]
-    fn other_key(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: &str) -> bool {
-        self.threads[index].current = NONE;
-        rule.each_other_subschema(table, key, |node| self.bind(table, index, node))
+    /// Tells a thread which of its rule's properties the key is, if any.
+    #[inline(always)]
+    pub(super) fn note_key(&mut self, index: usize, rule: &ObjectRule, property: Option<usize>) {
+        let thread = &mut self.threads[index];
+        thread.current = property.map_or(NONE, |property| property as u32);
+        let Some(property) = property else { return };
+        thread.found += u32::from(property < rule.required);
+        if property < 64 {
+            thread.seen |= 1 << property;
+        } else {
+            self.seen[more_seen(thread, property)] |= 1 << (property % 64);
+        }
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use super::{Checker, Frame, NONE, Role};
 use crate::kind::{Class, Container};
-use crate::schema::{Plan, Table, Verdict, Verdicts};
+use crate::schema::{Outline, Plan, Table, Verdict, Verdicts};
 use crate::tape::View;
 
 impl Checker {
@@ -14,7 +14,11 @@ impl Checker {
             if !(std::mem::take(&mut self.stale) | met) {
                 return;
             }
-            self.narrow(depth);
+            self.narrow(table, depth);
+            let Frame { live, is_decisive, .. } = *self.frame(depth);
+            if is_decisive && live.0 < live.1 && !self.eager {
+                return;
+            }
             let class = self.class_at(depth);
             for index in self.demands_at(depth - 1) {
                 let demand = self.demands[index];
@@ -62,16 +66,26 @@ impl Checker {
         self.outer.get_mut(depth).unwrap_or(&mut self.top)
     }
 
-    /// Once a union is down to one branch, the others cost nothing.
-    fn narrow(&mut self, depth: usize) {
-        let (mut start, mut end) = self.frame(depth).live;
-        while start < end && !self.threads[start as usize].is_live() {
-            start += 1;
+    /// Once a union is down to one branch, the others cost nothing, and the container has that one's outline.
+    pub(super) fn narrow(&mut self, table: &Table, depth: usize) {
+        let frame = self.outer.get_mut(depth).unwrap_or(&mut self.top);
+        let mut live = &self.threads[frame.live.0 as usize..frame.live.1 as usize];
+        while let [first, rest @ ..] = live
+            && !first.is_live()
+        {
+            (live, frame.live.0) = (rest, frame.live.0 + 1);
         }
-        while start < end && !self.threads[end as usize - 1].is_live() {
-            end -= 1;
+        while let [rest @ .., last] = live
+            && !last.is_live()
+        {
+            (live, frame.live.1) = (rest, frame.live.1 - 1);
         }
-        self.frame_mut(depth).live = (start, end);
+        frame.outline = match (live, frame.container) {
+            _ if frame.tallies => Outline::GENERAL,
+            ([], _) => Outline::FREE,
+            ([thread], Some(container)) => table.outline(container, thread.rule),
+            _ => Outline::GENERAL,
+        };
     }
 
     /// Marks the threads that nothing can fail any more, and returns whether there were new ones.
@@ -143,7 +157,8 @@ impl Checker {
         }
         for depth in 0..=self.depth() {
             let threads = self.threads_at(depth);
-            self.frame_mut(depth).live = (threads.start as u32, threads.end as u32);
+            let frame = self.frame_mut(depth);
+            (frame.live, frame.outline) = ((threads.start as u32, threads.end as u32), Outline::GENERAL);
         }
         self.refused = false;
     }

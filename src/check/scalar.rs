@@ -3,24 +3,32 @@
 use super::Checker;
 use crate::kind::Class;
 use crate::name::Name;
-use crate::schema::{CharCount, NodeId, Plan, RuleId, Scalar, Table, Verdict};
+use crate::schema::{CharCount, NodeId, Plan, Scalar, Table, Verdict};
 use crate::tape::View;
 
 /// What depends on the scalar being read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Awaited {
     Nothing,
-    /// One rule, of which nothing needs to know more unless it fails.
-    Sole(RuleId),
+    /// One demand, of which nothing needs to know more unless it fails.
+    Sole(NodeId),
     Several,
 }
 
 impl Checker {
+    /// A value begins, on which nothing depends so far.
+    #[inline(always)]
+    pub(super) fn expect_scalar(&mut self, class: Class) {
+        if class == Class::String {
+            (self.safe_length, self.characters) = (usize::MAX, CharCount::default());
+        }
+        self.awaited = Awaited::Nothing;
+    }
+
     /// Notes that a demand depends on the value that begins and, for a string, from which length on it does.
     #[inline(always)]
-    pub(super) fn await_scalar(&mut self, table: &Table, class: Class, plan: Plan, is_sole: bool) {
-        self.awaited =
-            if let (Plan::Rule(rule), true) = (plan, is_sole) { Awaited::Sole(rule) } else { Awaited::Several };
+    pub(super) fn await_scalar(&mut self, table: &Table, class: Class, plan: Plan, awaited: Awaited) {
+        self.awaited = awaited;
         if class == Class::String {
             let safe = match plan {
                 Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(),
@@ -58,20 +66,12 @@ impl Checker {
     /// Judges the scalar being read, whole or in part.
     #[inline(always)]
     pub(crate) fn scalar(&mut self, table: &Table, scalar: Scalar<'_>) {
-        if !matches!(self.awaited, Awaited::Sole(rule) if table.check_rule(rule, scalar, &mut self.characters).is_ok())
-        {
-            self.judge_demands(table, scalar);
-        }
-    }
-
-    #[inline(never)]
-    fn judge_demands(&mut self, table: &Table, scalar: Scalar<'_>) {
         for index in self.top.demands as usize..self.demands.len() {
             let demand = &self.demands[index];
             if demand.verdict == Verdict::Pending {
                 let verdict = match scalar {
                     Scalar::Prefix(text) if self.eager => self.follow_patterns(table, demand.node, text),
-                    _ => table.judge(demand.node, scalar, &mut self.characters),
+                    _ => table.judge(table.plan(demand.node, scalar.class()), scalar, &mut self.characters),
                 };
                 self.decide(index, verdict);
             }

@@ -64,7 +64,9 @@ impl Known<'_> {
                 table.check_rule(rule, prefix, &mut CharCount::default()).unwrap_or(Verdict::Fail)
             }
             (Self::Open(checker, ..), Some(thread)) if !checker.thread(thread).is_live() => Verdict::Fail,
-            (Self::Open(checker, depth, _), Some(thread)) if !holds && checker.is_met(table, depth, thread) => {
+            (Self::Open(checker, depth, has_child), Some(thread))
+                if !holds && checker.is_met(table, depth, thread) && !(has_child && checker.has_unrecorded(depth)) =>
+            {
                 Verdict::Pass
             }
             _ => Verdict::Pending,

@@ -9,9 +9,9 @@ use crate::bytes::SHORT_ESCAPES;
 #[repr(align(8))]
 pub(super) struct Escapes {
     pub(super) raw_control: bool,
-    unknown: bool,
+    pub(super) unknown: bool,
     /// One like the `\n` of `C:\new`, which may have been meant as a backslash and a letter.
-    doubtful: bool,
+    pub(super) doubtful: bool,
     /// How much of `\uXXXX`, or of a surrogate pair of them, has come after the first `\u`.
     unicode_length: u8,
     unicode: [u8; 10],
@@ -26,7 +26,7 @@ impl Lexer {
             sink.word(u64::from(byte), 1);
             input.advance(1);
             let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
-            self.state = if may_be_doubtful { State::AfterControlEscape } else { self.text };
+            input.state = if may_be_doubtful { State::AfterControlEscape } else { self.text };
         }
         byte != 0
     }
@@ -42,25 +42,27 @@ impl Lexer {
         if self.escapes.unknown && self.escapes.doubtful {
             return Err(self.fail_in_string(Fault::TwoReadings, sink));
         }
-        self.state = self.text;
+        input.state = self.text;
         Ok(())
     }
 
     #[inline(always)]
     fn peek_in_string<S: Sink>(&self, input: &Input<'_>, sink: &mut S) -> Result<u8, Stop> {
-        input.peek().map_err(|starved| self.pause(sink).err().unwrap_or(starved))
+        input
+            .peek()
+            .map_err(|starved| if input.has_more() { starved } else { self.pause(sink).err().unwrap_or(starved) })
     }
 
     fn other_escape<S: Sink>(&mut self, letter: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
         if letter == b'u' {
             input.advance(1);
-            (self.state, self.escapes.unicode_length) = (State::Unicode, 0);
+            (input.state, self.escapes.unicode_length) = (State::Unicode, 0);
             return self.unicode(input, sink);
         }
         if letter == self.quote {
             sink.text(&[letter]);
             input.advance(1);
-            self.state = self.text;
+            input.state = self.text;
             return Ok(());
         }
         self.unknown_escape(b"\\", input, sink)
@@ -68,7 +70,7 @@ impl Lexer {
 
     /// Keeps `taken`, a backslash and what was read after it, as text.
     #[cold]
-    fn unknown_escape<S: Sink>(&mut self, taken: &[u8], input: &Input<'_>, sink: &mut S) -> Step {
+    fn unknown_escape<S: Sink>(&mut self, taken: &[u8], input: &mut Input<'_>, sink: &mut S) -> Step {
         self.pause(sink)?;
         self.forgive(Slip::UnknownEscape)?;
         if self.escapes.doubtful {
@@ -78,7 +80,7 @@ impl Lexer {
             sink.slip(Slip::UnknownEscape, input.offset() - taken.len())?;
         }
         sink.text(taken);
-        self.state = self.text;
+        input.state = self.text;
         Ok(())
     }
 
@@ -112,7 +114,7 @@ impl Lexer {
             let length = character.encode_utf8(&mut bytes).len();
             sink.word(u64::from_le_bytes(bytes), length);
             input.advance(1);
-            self.state = self.text;
+            input.state = self.text;
             return Ok(());
         }
     }

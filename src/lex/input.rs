@@ -1,81 +1,125 @@
-//! A cursor over one chunk that reads eight bytes at a time, however few are left.
+//! A cursor over one chunk that reads many bytes at a time, however few are left.
 
 use std::hint::select_unpredictable;
 
-use super::{Step, Stop};
+use super::{State, Stop};
+
+/// How far the lexer may look ahead in a text.
+pub(super) const BLOCK: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Input<'a> {
-    bytes: &'a [u8],
-    at: usize,
-    /// The offset of `bytes` in the whole text.
-    base: usize,
-    /// The last eight bytes, ending at the top; zeros stand for those that a short chunk lacks.
-    tail: u64,
+    /// The lexer's, kept here while it reads so that going from one to the next is a jump.
+    pub(super) state: State,
+    rest: &'a [u8],
+    /// The offset in the whole text at which `rest` ends.
+    end: usize,
+    source: Source,
+}
+
+/// The compiler knows which it is in each copy of the lexer.
+#[derive(Clone, Copy)]
+enum Source {
+    /// Any bytes. This holds the last eight, ending at the top; zeros stand for those that a short chunk lacks.
+    Bytes { last: u64 },
+    /// UTF-8, which is read only while a block is left. What remains then comes again, with zeros after it.
+    Text { is_padded: bool },
+}
+
+/// The last block of a text, and then zeros.
+pub(super) struct Ending([u8; 2 * BLOCK - 1]);
+
+impl Ending {
+    pub(super) const EMPTY: Self = Self([0; _]);
+
+    #[inline(always)]
+    pub(super) fn copy(&mut self, text: &[u8]) {
+        match text.last_chunk::<BLOCK>() {
+            Some(block) => self.0[..BLOCK].copy_from_slice(block),
+            None => self.0[BLOCK - text.len()..BLOCK].copy_from_slice(text),
+        }
+    }
 }
 
 impl<'a> Input<'a> {
     #[inline(always)]
-    pub(super) fn new(bytes: &'a [u8], base: usize) -> Self {
-        Self { bytes, at: 0, base, tail: tail(bytes) }
+    pub(super) fn of_bytes(bytes: &'a [u8], offset: usize, state: State) -> Self {
+        let last = match bytes.last_chunk() {
+            Some(word) => u64::from_le_bytes(*word),
+            None => short_word(bytes).wrapping_shl(64 - 8 * bytes.len() as u32),
+        };
+        Self { state, rest: bytes, end: offset + bytes.len(), source: Source::Bytes { last } }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_text(text: &'a str, offset: usize, state: State) -> Self {
+        Self { state, rest: text.as_bytes(), end: offset + text.len(), source: Source::Text { is_padded: false } }
+    }
+
+    /// Goes on in the ending of a text, of which less than a block is left.
+    #[inline(always)]
+    pub(super) fn pad(&mut self, Ending(ending): &'a Ending) {
+        (self.rest, self.end) = (&ending[BLOCK - self.rest.len()..], self.end + BLOCK - 1);
+        self.source = Source::Text { is_padded: true };
+    }
+
+    /// Whether the bytes are known to be UTF-8.
+    #[inline(always)]
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self.source, Source::Text { .. })
+    }
+
+    /// Whether starving means only that it is time to [`pad`](Self::pad).
+    #[inline(always)]
+    pub(super) fn has_more(&self) -> bool {
+        matches!(self.source, Source::Text { is_padded: false })
     }
 
     #[inline(always)]
     pub(super) fn peek(&self) -> Result<u8, Stop> {
-        self.bytes.get(self.at).copied().ok_or(Stop::Starved)
+        let next = if self.is_text() { self.block().map(|block| block[0]) } else { self.rest.first().copied() };
+        next.ok_or(Stop::Starved)
     }
 
-    /// The next eight bytes, with zeros past the end.
+    /// The next eight bytes, with zeros for what cannot be read now.
     #[inline(always)]
     pub(super) fn word(&self) -> u64 {
-        match self.ahead() {
-            Some(word) => u64::from_le_bytes(*word),
+        match (self.rest.first_chunk(), self.source) {
+            (Some(word), _) => u64::from_le_bytes(*word),
             // Two shifts, since one of 64 bits is not defined.
-            None => (self.tail >> 8) >> (56 - 8 * (self.bytes.len() - self.at)),
+            (None, Source::Bytes { last }) => (last >> 8) >> (56 - 8 * self.rest.len()),
+            (None, Source::Text { .. }) => 0,
         }
     }
 
-    /// The next `N` bytes, if there are so many.
+    /// The next block of a text.
     #[inline(always)]
-    pub(super) fn ahead<const N: usize>(&self) -> Option<&'a [u8; N]> {
-        if self.bytes.len() < N || self.at > self.bytes.len() - N { None } else { self.bytes[self.at..].first_chunk() }
+    pub(super) fn block(&self) -> Option<&'a [u8; BLOCK]> {
+        self.rest.first_chunk().filter(|_| self.is_text())
     }
 
     #[inline(always)]
     pub(super) fn rest(&self) -> &'a [u8] {
-        self.bytes.get(self.at..).unwrap_or_default()
+        self.rest
     }
 
     #[inline(always)]
     pub(super) fn advance(&mut self, count: usize) {
-        self.at += count;
-    }
-
-    #[inline(always)]
-    pub(super) fn taken(&self) -> usize {
-        self.at
+        self.rest = &self.rest[count..];
     }
 
     #[inline(always)]
     pub(super) fn offset(&self) -> usize {
-        self.base + self.at
+        self.end - self.rest.len()
     }
 
     /// Runs a rare step on a copy, so that the cursor of the common steps can stay in registers.
     #[inline(always)]
-    pub(super) fn apart(&mut self, step: impl FnOnce(&mut Self) -> Step) -> Step {
+    pub(super) fn apart<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = *self;
         let result = step(&mut copy);
-        self.at = copy.at;
+        (self.state, self.rest) = (copy.state, copy.rest);
         result
-    }
-}
-
-#[inline(always)]
-fn tail(bytes: &[u8]) -> u64 {
-    match bytes.last_chunk() {
-        Some(word) => u64::from_le_bytes(*word),
-        None => short_word(bytes).wrapping_shl(64 - 8 * bytes.len() as u32),
     }
 }
 
@@ -99,7 +143,7 @@ mod tests {
         let text: Vec<u8> = (1..=20).collect();
         for length in 0..=text.len() {
             for at in 0..=length {
-                let mut input = Input::new(&text[..length], 0);
+                let mut input = Input::of_bytes(&text[..length], 0, State::Value);
                 input.advance(at);
                 let padded: Vec<u8> = text[at..length].iter().copied().chain([0; 8]).collect();
                 assert_eq!(input.word().to_le_bytes(), padded[..8], "{at} of {length}");

@@ -1,5 +1,7 @@
 //! Bytes to tokens, resumable after any byte. One lexer serves the strict and the forgiving mode.
 
+mod blocks;
+mod chunk;
 mod escape;
 mod fault;
 mod input;
@@ -10,16 +12,18 @@ mod slips;
 mod string;
 mod structure;
 mod utf8;
+mod whole;
 
+pub(crate) use chunk::{Chunk, LONG_CHUNK};
 pub(crate) use fault::{Fault, Slip};
 pub(crate) use number::Spelling;
-pub(crate) use string::BLOCK;
 
 use crate::error::Place;
 use crate::kind::{Container, Literal};
 use crate::limits::Limits;
+use crate::name::Short;
 use escape::Escapes;
-use input::Input;
+use input::{Ending, Input};
 use number::Phase;
 use position::{Lines, Nesting};
 use slips::Comment;
@@ -34,6 +38,9 @@ pub(crate) type Flow = Result<(), Halt>;
 /// Takes the tokens. The text of a key or string is decoded, and is valid UTF-8 but for a last character that may
 /// still lack bytes.
 pub(crate) trait Sink {
+    /// The same sink, for a rare step. Lending this one would keep it out of registers.
+    fn apart(&mut self) -> impl Sink;
+
     fn open(&mut self, _container: Container) -> Flow {
         Ok(())
     }
@@ -68,18 +75,40 @@ pub(crate) trait Sink {
     }
     /// More text of a key, string or number: the first `length` bytes of a little-endian word.
     fn word(&mut self, _word: u64, _length: usize) {}
-    /// More text: the first `length` bytes of a block.
-    fn block(&mut self, _block: &[u8; BLOCK], _length: usize) {}
+    /// More text, which `write` puts at the start of some room. It returns how much.
+    fn write(&mut self, _write: impl FnOnce(&mut [u8]) -> usize) {}
     fn text(&mut self, _text: &[u8]) {}
     fn slip(&mut self, _slip: Slip, _offset: usize) -> Flow {
         Ok(())
+    }
+
+    // These stand for the beginning, text and end of a token. One that returns `None` has done nothing.
+    fn whole_key(&mut self, _key: Short<'_>) -> Option<Flow> {
+        None
+    }
+    fn whole_string(&mut self, _string: Short<'_>) -> Option<()> {
+        None
+    }
+    /// As for [`write`](Self::write); the string is whole unless `write` returns `None`.
+    fn written_string(&mut self, _write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
+        None
+    }
+    fn whole_number(&mut self, _number: Short<'_>, _spelling: Spelling) -> Option<()> {
+        None
+    }
+    fn whole_literal(&mut self, _literal: Literal) -> Option<()> {
+        None
     }
 }
 
 /// Lets the lexer find where a value ends.
 pub(crate) struct Discard;
 
-impl Sink for Discard {}
+impl Sink for Discard {
+    fn apart(&mut self) -> impl Sink {
+        Self
+    }
+}
 
 /// Why the lexer returned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -186,50 +215,76 @@ impl Lexer {
     /// Reads until it must stop, and returns how many bytes it took.
     #[inline(always)]
     pub(crate) fn read<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> (usize, Stop) {
-        let mut input = Input::new(bytes, self.offset);
-        let stop = loop {
+        let mut input = Input::of_bytes(bytes, self.offset, self.state);
+        loop {
             if let Err(stop) = self.round(&mut input, sink) {
-                break stop;
+                return (self.leave(input), stop);
             }
-        };
-        self.offset = input.offset();
-        (input.taken(), stop)
+        }
+    }
+
+    /// As [`read`](Self::read), and faster on a long text. The lexer must be between characters.
+    #[inline(always)]
+    pub(crate) fn read_text<S: Sink>(&mut self, text: &str, sink: &mut S) -> (usize, Stop) {
+        assert!(self.is_between_characters());
+        let mut ending = Ending::EMPTY;
+        ending.copy(text.as_bytes());
+        let mut input = Input::of_text(text, self.offset, self.state);
+        loop {
+            match self.round(&mut input, sink) {
+                Ok(()) => {}
+                Err(Stop::Starved) if input.has_more() => input.pad(&ending),
+                Err(stop) => return (self.leave(input), stop),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_between_characters(&self) -> bool {
+        self.utf8 == Utf8::BOUNDARY
+    }
+
+    /// Returns how many bytes were taken.
+    #[inline(always)]
+    fn leave(&mut self, input: Input<'_>) -> usize {
+        self.state = input.state;
+        input.offset() - std::mem::replace(&mut self.offset, input.offset())
     }
 
     /// The states stand in the order in which a member passes through them, so that it takes one round.
     #[inline(always)]
     fn round<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        if matches!(self.state, State::FirstKey | State::NextKey) {
+        if matches!(input.state, State::FirstKey | State::NextKey) {
             self.key(input, sink)?;
         }
-        if self.state == State::Key {
+        if input.state == State::Key {
             self.key_text(input, sink)?;
         }
-        if self.state == State::Colon {
+        if input.state == State::Colon {
             self.colon(input, sink)?;
         }
-        if matches!(self.state, State::Value | State::FirstItem | State::NextItem) {
+        if matches!(input.state, State::Value | State::FirstItem | State::NextItem) {
             self.value(input, sink)?;
         }
-        if self.state == State::String {
+        if input.state == State::String {
             self.string(input, sink)?;
-        } else if self.state == State::Number {
+        } else if input.state == State::Number {
             self.number(input, sink)?;
-        } else if self.state == State::Literal {
+        } else if input.state == State::Literal {
             self.literal(input, sink)?;
         }
-        if self.state == State::AfterValue {
+        if input.state == State::AfterValue {
             self.after_value(input, sink)?;
         }
-        if self.state as u8 >= State::AfterRoot as u8 {
-            input.apart(|input| self.rare(input, sink))?;
+        if input.state as u8 >= State::AfterRoot as u8 {
+            input.apart(|input| self.rare(input, &mut sink.apart()))?;
         }
         Ok(())
     }
 
     #[inline(never)]
     fn rare<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        match self.state {
+        match input.state {
             State::Escape => self.escape(input, sink),
             State::AfterControlEscape => self.after_control_escape(input, sink),
             State::Unicode => self.unicode(input, sink),
@@ -251,7 +306,11 @@ impl Lexer {
     }
 
     /// Counts text that someone else has read, so that places stay right.
+    #[inline]
     pub(crate) fn pass_over(&mut self, text: &[u8]) {
+        if text.is_empty() {
+            return;
+        }
         for newline in memchr::memchr_iter(b'\n', text) {
             self.lines.begin(self.offset + newline + 1, self.token);
         }
@@ -310,7 +369,7 @@ impl Lexer {
     }
 
     #[inline(always)]
-    fn end_value(&mut self) {
-        self.state = if self.nesting.depth == 0 { State::AfterRoot } else { State::AfterValue };
+    fn end_value(&self, input: &mut Input<'_>) {
+        input.state = if self.nesting.depth == 0 { State::AfterRoot } else { State::AfterValue };
     }
 }

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Step, Stop};
-use crate::bytes::{HIGH_BITS, ONES, bytes_before};
+use crate::bytes::{bytes_before, non_digits};
 
 /// The last part of the number that has begun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl Lexer {
             let byte = input.peek()?;
             if ENDS_NUMBER[usize::from(byte)] {
                 let Some(spelling) = self.phase.spelling() else { return Err(self.fail(Fault::Number(byte))) };
-                self.end_value();
+                self.end_value(input);
                 return Ok(sink.end_number(spelling)?);
             }
             self.phase = match (byte, self.phase) {
@@ -98,15 +98,8 @@ impl Lexer {
     }
 }
 
-/// Flags the first byte that is no digit.
-#[inline(always)]
-fn non_digits(word: u64) -> u64 {
-    let values = word ^ (ONES * u64::from(b'0'));
-    (values | values.wrapping_add(ONES * (0x80 - 10))) & HIGH_BITS
-}
-
 /// What may follow a number. After anything else, such as the `k` of `12k`, its digits are not taken for its value.
-static ENDS_NUMBER: [bool; 256] = {
+pub(super) static ENDS_NUMBER: [bool; 256] = {
     let mut table = [false; 256];
     let mut bytes: &[u8] = b",]} \n\r\t/#`";
     while let [byte, rest @ ..] = bytes {

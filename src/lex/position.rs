@@ -13,10 +13,15 @@ pub(super) struct Lines {
 }
 
 impl Lines {
+    #[inline(always)]
     pub(super) fn begin(&mut self, start: usize, token: usize) {
-        self.begin_if(true, start, token);
+        if token >= self.start {
+            self.of_token = (self.number, self.start);
+        }
+        (self.number, self.start) = (self.number + 1, start);
     }
 
+    /// As [`begin`](Self::begin), without a branch.
     #[inline(always)]
     pub(super) fn begin_if(&mut self, begins: bool, start: usize, token: usize) {
         self.of_token = select_unpredictable(token >= self.start, (self.number, self.start), self.of_token);
@@ -37,10 +42,15 @@ impl Nesting {
     #[inline(always)]
     pub(super) fn push(&mut self, container: Container) {
         if self.depth % 64 == 63 {
-            self.outer.push(self.inner);
+            self.spill();
         }
         self.depth += 1;
         self.inner = self.inner << 1 | u64::from(container == Container::Object);
+    }
+
+    #[cold]
+    fn spill(&mut self) {
+        self.outer.push(self.inner);
     }
 
     #[inline(always)]

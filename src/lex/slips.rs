@@ -24,7 +24,7 @@ impl Lexer {
                 let begun = sink.begin_string();
                 Ok(sink.slip(Slip::SingleQuotes, self.token).and(begun)?)
             }
-            b']' if self.state == State::NextItem => self.trailing_comma(State::FirstItem, input, sink),
+            b']' if input.state == State::NextItem => self.trailing_comma(State::FirstItem, input, sink),
             b'T' | b'F' | b'N' => Err(self.fail(Fault::Word)),
             _ => self.comment_or(Expected::Value, byte, input),
         }
@@ -42,7 +42,7 @@ impl Lexer {
             b'}' => self.trailing_comma(State::FirstKey, input, sink),
             _ if is_bare(byte) && !b"-.".contains(&byte) => {
                 self.forgive(Slip::BareKey)?;
-                (self.state, self.bare_key, self.token) = (State::BareKey, true, input.offset());
+                (input.state, self.bare_key, self.token) = (State::BareKey, true, input.offset());
                 sink.begin_key();
                 Ok(())
             }
@@ -63,9 +63,9 @@ impl Lexer {
     }
 
     /// Leaves the closing bracket to be read as that of an empty container would be.
-    fn trailing_comma<S: Sink>(&mut self, closable: State, input: &Input<'_>, sink: &mut S) -> Step {
+    fn trailing_comma<S: Sink>(&mut self, closable: State, input: &mut Input<'_>, sink: &mut S) -> Step {
         self.forgive(Slip::TrailingComma)?;
-        self.state = closable;
+        input.state = closable;
         Ok(sink.slip(Slip::TrailingComma, input.offset())?)
     }
 
@@ -75,7 +75,7 @@ impl Lexer {
         sink.text(&input.rest()[..length]);
         input.advance(length);
         input.peek()?;
-        self.state = State::Colon;
+        input.state = State::Colon;
         Ok(())
     }
 
@@ -96,7 +96,7 @@ impl Lexer {
             _ => return Err(self.fail(Fault::Unexpected(expected, byte))),
         };
         self.forgive(Slip::Comment)?;
-        (self.comment, self.state) = ((comment, self.state), State::Comment);
+        (self.comment, input.state) = ((comment, input.state), State::Comment);
         input.advance(1);
         Ok(())
     }
@@ -116,7 +116,7 @@ impl Lexer {
                 (Comment::Slash, _) => return Err(self.fail(Fault::Unexpected(Expected::Comment, byte))),
                 (Comment::Line, b'\n' | b'\r') | (Comment::BlockStar, b'/') => {
                     input.advance(usize::from(byte == b'/'));
-                    self.state = resume;
+                    input.state = resume;
                     return Ok(());
                 }
                 (Comment::Line, _) => Comment::Line,

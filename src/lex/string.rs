@@ -1,21 +1,17 @@
 //! The text of keys and strings, between escapes.
 
-use wide::u8x16;
-
+use super::blocks::{self, Run};
 use super::escape::Escapes;
 use super::input::Input;
 use super::utf8::Utf8;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
 use crate::bytes::{bytes_before, first_below, first_equal};
 
-/// How many bytes are scanned at once.
-pub(crate) const BLOCK: usize = 16;
-
 impl Lexer {
     /// Takes the opening quote of a key or a string.
     #[inline(always)]
     pub(super) fn begin_quoted(&mut self, text: State, quote: u8, input: &mut Input<'_>) {
-        (self.state, self.text, self.quote, self.token) = (text, text, quote, input.offset());
+        (input.state, self.text, self.quote, self.token) = (text, text, quote, input.offset());
         self.escapes = Escapes::default();
         input.advance(1);
     }
@@ -24,7 +20,7 @@ impl Lexer {
     pub(super) fn key_text<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.quoted(input, sink) {
             Ok(true) => {
-                self.state = State::Colon;
+                input.state = State::Colon;
                 Ok(sink.end_key()?)
             }
             other => other.map(|_| ()),
@@ -36,10 +32,12 @@ impl Lexer {
         match self.quoted(input, sink) {
             Ok(true) => {
                 self.string_end = input.offset();
-                self.end_value();
+                self.end_value(input);
                 Ok(sink.end_string()?)
             }
-            Err(Stop::Starved) => Err(sink.pause_string().map_or(Stop::Halted, |()| Stop::Starved)),
+            Err(Stop::Starved) if !input.has_more() => {
+                Err(sink.pause_string().map_or(Stop::Halted, |()| Stop::Starved))
+            }
             other => other.map(|_| ()),
         }
     }
@@ -50,19 +48,19 @@ impl Lexer {
         loop {
             self.run_of_text(input, sink)?;
             let byte = input.peek()?;
-            if self.utf8 != Utf8::BOUNDARY {
-                return Err(self.fail_in_string(Fault::Utf8, sink));
+            if !input.is_text() && self.utf8 != Utf8::BOUNDARY {
+                return Err(self.fail_in_string(Fault::Utf8, &mut sink.apart()));
             }
             if byte == self.quote {
                 input.advance(1);
                 return Ok(true);
             }
             if byte != b'\\' {
-                return input.apart(|input| self.raw_control(byte, input, sink)).map(|()| false);
+                return input.apart(|input| self.raw_control(byte, input, &mut sink.apart())).map(|()| false);
             }
             input.advance(1);
-            self.state = State::Escape;
-            if !self.short_escape(input, sink) || self.state == State::AfterControlEscape {
+            input.state = State::Escape;
+            if !self.short_escape(input, sink) || input.state == State::AfterControlEscape {
                 return Ok(false);
             }
         }
@@ -72,25 +70,16 @@ impl Lexer {
     #[inline(always)]
     fn run_of_text<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         loop {
-            if let (Some(block), Utf8::BOUNDARY) = (input.ahead(), self.utf8) {
-                let (stops, wide) = scan(block, self.quote);
-                let length = (stops | wide | 1 << BLOCK).trailing_zeros() as usize;
-                sink.block(block, length);
-                input.advance(length);
-                if stops >> length & 1 == 1 {
-                    return Ok(());
-                }
-                if length == BLOCK {
-                    continue;
-                }
-                input.advance(wide_run(input.rest(), self.quote, sink));
+            if input.is_text() && self.blocks(input, sink) {
+                return Ok(());
             }
             let word = input.word();
             let stops = self.stops_in(word);
             let text = word & (stops & stops.wrapping_neg()).wrapping_shr(7).wrapping_sub(1);
             match self.utf8.after_text(text) {
+                _ if input.is_text() => {}
                 Some(utf8) => self.utf8 = utf8,
-                None => return input.apart(|input| self.invalid_text(text, input, sink)),
+                None => return input.apart(|input| self.invalid_text(text, input, &mut sink.apart())),
             }
             sink.word(word, bytes_before(stops));
             input.advance(bytes_before(stops));
@@ -98,6 +87,25 @@ impl Lexer {
                 return Ok(());
             }
         }
+    }
+
+    /// Takes what it can a block at a time. Returns whether that has led to the closing quote or the end.
+    #[inline(always)]
+    fn blocks<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> bool {
+        if self.quote != b'"' || self.escapes.unknown || input.rest().starts_with(b"\\u") {
+            return false;
+        }
+        let mut run = Run::default();
+        sink.write(
+            #[inline(always)]
+            |room| {
+                run = blocks::decode(input.rest(), room);
+                run.written
+            },
+        );
+        self.escapes.doubtful |= run.is_doubtful;
+        input.advance(run.read);
+        matches!(input.peek(), Ok(b'"') | Err(_))
     }
 
     /// Flags the first byte that is not plain text.
@@ -140,30 +148,4 @@ impl Lexer {
         }
         Ok(())
     }
-}
-
-/// A bit for each byte that is not plain text, and one for each that is not ASCII.
-#[inline(always)]
-fn scan(block: &[u8; BLOCK], quote: u8) -> (u32, u32) {
-    let bytes = u8x16::new(*block);
-    let controls = bytes.min(u8x16::splat(0x1F)).cmp_eq(bytes);
-    let stops = bytes.cmp_eq(u8x16::splat(quote)) | bytes.cmp_eq(u8x16::splat(b'\\')) | controls;
-    (stops.move_mask() as u32, bytes.move_mask() as u32)
-}
-
-/// Takes the whole, valid characters of plain text that `bytes` opens with, and returns their length.
-#[inline(never)]
-fn wide_run<S: Sink>(bytes: &[u8], quote: u8, sink: &mut S) -> usize {
-    let mut plain = 0;
-    for block in bytes.as_chunks().0 {
-        let stops = scan(block, quote).0;
-        if stops != 0 {
-            plain += stops.trailing_zeros() as usize;
-            break;
-        }
-        plain += BLOCK;
-    }
-    let length = simdutf8::compat::from_utf8(&bytes[..plain]).map_or_else(|error| error.valid_up_to(), str::len);
-    sink.text(&bytes[..length]);
-    length
 }

@@ -15,23 +15,30 @@ impl Lexer {
         match self.peek_token(input)? {
             b'"' => {
                 self.committed = true;
+                if self.whole_string(input, sink).is_some() {
+                    return Ok(());
+                }
                 self.begin_quoted(State::String, b'"', input);
                 Ok(sink.begin_string()?)
             }
             b'0'..=b'9' | b'-' => {
-                (self.state, self.phase, self.token) = (State::Number, Phase::Start, input.offset());
+                if self.whole_number(input, sink).is_some() {
+                    return Ok(());
+                }
+                (input.state, self.phase, self.token) = (State::Number, Phase::Start, input.offset());
                 Ok(sink.begin_number()?)
             }
-            byte => input.apart(|input| self.other_value(byte, input, sink)),
+            b'{' => self.open(Container::Object, input, sink),
+            b'[' => self.open(Container::Array, input, sink),
+            b']' if input.state == State::FirstItem => self.close(input, sink),
+            _ if self.whole_literal(input, sink).is_some() => Ok(()),
+            byte => input.apart(|input| self.other_value(byte, input, &mut sink.apart())),
         }
     }
 
     #[inline(never)]
     fn other_value<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
         let (literal, spelling): (_, &[u8]) = match byte {
-            b'{' => return self.open(Container::Object, input, sink),
-            b'[' => return self.open(Container::Array, input, sink),
-            b']' if self.state == State::FirstItem => return self.close(input, sink),
             b't' => (Literal::True, b"true"),
             b'f' => (Literal::False, b"false"),
             b'n' => (Literal::Null, b"null"),
@@ -40,7 +47,7 @@ impl Lexer {
             b'N' if !self.strict => (Literal::Null, b"None"),
             _ => return self.odd_value(byte, input, sink),
         };
-        (self.state, self.literal, self.token) = (State::Literal, (literal, spelling), input.offset());
+        (input.state, self.literal, self.token) = (State::Literal, (literal, spelling), input.offset());
         Ok(sink.begin_literal(literal)?)
     }
 
@@ -49,12 +56,15 @@ impl Lexer {
         match self.peek_token(input)? {
             b'"' => {
                 self.committed = true;
+                if let Some(step) = self.whole_key(input, sink) {
+                    return step;
+                }
                 self.begin_quoted(State::Key, b'"', input);
                 sink.begin_key();
                 Ok(())
             }
-            b'}' if self.state == State::FirstKey => self.close(input, sink),
-            byte => input.apart(|input| self.odd_key(byte, input, sink)),
+            b'}' if input.state == State::FirstKey => self.close(input, sink),
+            byte => input.apart(|input| self.odd_key(byte, input, &mut sink.apart())),
         }
     }
 
@@ -62,11 +72,12 @@ impl Lexer {
     pub(super) fn colon<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.peek_token(input)? {
             b':' if !self.bare_key => {
-                (self.state, self.committed) = (State::Value, true);
+                (input.state, self.committed) = (State::Value, true);
                 input.advance(1);
+                self.lone_space(input);
                 Ok(())
             }
-            b':' => self.end_bare_key(sink),
+            b':' => self.end_bare_key(&mut sink.apart()),
             byte => input.apart(|input| self.comment_or(Expected::Colon, byte, input)),
         }
     }
@@ -75,9 +86,10 @@ impl Lexer {
     pub(super) fn after_value<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match (self.peek_token(input)?, self.nesting.in_object()) {
             (b',', in_object) => {
-                self.state = if in_object { State::NextKey } else { State::NextItem };
+                input.state = if in_object { State::NextKey } else { State::NextItem };
                 self.committed = true;
                 input.advance(1);
+                self.lone_space(input);
                 Ok(())
             }
             (b'}', true) | (b']', false) => self.close(input, sink),
@@ -100,7 +112,7 @@ impl Lexer {
             return Err(self.fail(Fault::Depth(self.limits.depth)));
         }
         self.nesting.push(container);
-        self.state = if container == Container::Object { State::FirstKey } else { State::FirstItem };
+        input.state = if container == Container::Object { State::FirstKey } else { State::FirstItem };
         self.token = input.offset();
         input.advance(1);
         Ok(sink.open(container)?)
@@ -109,7 +121,7 @@ impl Lexer {
     #[inline(always)]
     fn close<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         self.nesting.pop();
-        self.end_value();
+        self.end_value(input);
         (self.committed, self.token) = (true, input.offset());
         input.advance(1);
         Ok(sink.close()?)
@@ -124,7 +136,7 @@ impl Lexer {
             }
             input.advance(1);
         }
-        self.end_value();
+        self.end_value(input);
         let noted = if spelling[0].is_ascii_uppercase() { sink.slip(Slip::PythonLiteral, self.token) } else { Ok(()) };
         Ok(sink.end_literal(literal).and(noted)?)
     }
@@ -136,11 +148,26 @@ impl Lexer {
         if byte > b' ' {
             return Ok(byte);
         }
+        if !input.is_text() {
+            self.limited_white_space(input)?;
+        } else if self.whole_indent(input).is_none() {
+            input.apart(|input| self.odd_white_space(input))?;
+        }
+        input.peek()
+    }
+
+    #[inline(never)]
+    fn odd_white_space(&mut self, input: &mut Input<'_>) -> Step {
+        self.limited_white_space(input)
+    }
+
+    #[inline(always)]
+    fn limited_white_space(&mut self, input: &mut Input<'_>) -> Step {
         self.white_space(input);
         if self.blank.end - self.blank.start > self.limits.white_space {
             return Err(self.fail(Fault::Looping(self.limits.white_space)));
         }
-        input.peek()
+        Ok(())
     }
 
     #[inline(always)]

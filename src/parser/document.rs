@@ -39,11 +39,11 @@ pub(super) struct Document {
 }
 
 impl Document {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(keep_going: bool, rules: Vec<RuleCheck>) -> Self {
         Self {
-            tape: Tape::default(),
             checker: Checker::new(NodeId::ROOT, false),
+            tape: Tape::default(),
             is_unusual: !rules.is_empty(),
             keep_going,
             told: 0,

@@ -4,13 +4,13 @@ use super::document::Document;
 use super::event::{Event, Listener};
 use super::note::NoteKind;
 use super::token::{self, Token};
-use crate::check::Subject;
+use crate::check::{Checker, Subject};
 use crate::complete::Offender;
 use crate::error::{Error, ErrorKind};
-use crate::kind::{Container, Kind, Literal};
-use crate::lex::{BLOCK, Flow, Halt, Sink, Slip, Spelling};
-use crate::name::Name;
-use crate::schema::{Scalar, Table};
+use crate::kind::{Class, Container, Kind, Literal};
+use crate::lex::{Flow, Halt, Sink, Slip, Spelling};
+use crate::name::{Name, Short};
+use crate::schema::{Plan, Scalar, Table};
 use crate::tape::{Tape, Tip, View};
 
 /// A number without an exponent needs more digits than this to be beyond `f64`.
@@ -32,21 +32,17 @@ impl<L: Listener> Feed<'_, L> {
 
     #[inline(always)]
     fn take(&mut self, token: Token) -> Flow {
-        if self.document.is_unusual {
-            return self.take_unusual(token);
+        let Document { checker, tape, is_unusual, .. } = &mut *self.document;
+        if *is_unusual || token.pass(checker, self.table, tape).is_none() {
+            return self.lend().take_slowly(token);
         }
-        let Document { checker, tape, .. } = &mut *self.document;
-        token.check(checker, self.table, tape);
-        if checker.has_refused() {
-            return self.refuse(token);
-        }
-        token.admit(checker, self.table, tape);
         self.record(token);
         Ok(())
     }
 
+    #[cold]
     #[inline(never)]
-    fn take_unusual(&mut self, token: Token) -> Flow {
+    fn take_slowly(&mut self, token: Token) -> Flow {
         if self.document.tape.in_repeat() {
             return self.take_repeated(token);
         }
@@ -58,12 +54,25 @@ impl<L: Listener> Feed<'_, L> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn accept(&mut self, token: Token) {
         let Document { checker, tape, rules, .. } = &mut *self.document;
         token.admit(checker, self.table, tape);
         rules.iter_mut().for_each(|rule| rule.follow(token, tape));
         self.record(token);
+    }
+
+    /// The checker and the tape, if nothing else needs to know of a whole scalar.
+    #[inline(always)]
+    fn for_whole(&mut self) -> Option<(&mut Checker, &mut Tape, &Table)> {
+        let Document { checker, tape, is_unusual, .. } = &mut *self.document;
+        (!L::HEARS && !*is_unusual).then_some((checker, tape, self.table))
+    }
+
+    /// A copy for a call, so that this one can stay in registers.
+    #[inline(always)]
+    fn lend(&mut self) -> Feed<'_, L> {
+        Feed { document: self.document, table: self.table, listener: self.listener }
     }
 
     /// Puts a token on the tape, and tells the listener.
@@ -132,7 +141,7 @@ impl<L: Listener> Feed<'_, L> {
         checker.waive(checker.depth() - usize::from(matches!(token, Token::Close(_))));
         match prefix {
             // The rest of the string has yet to be judged.
-            Some(_) => _ = self.take_unusual(token),
+            Some(_) => _ = self.take_slowly(token),
             None => self.accept(token),
         }
         Err(Halt)
@@ -197,11 +206,16 @@ fn write(token: Token, tape: &mut Tape) -> Option<usize> {
 
 impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
+    fn apart(&mut self) -> impl Sink {
+        self.lend()
+    }
+
+    #[inline(always)]
     fn open(&mut self, container: Container) -> Flow {
         self.take(Token::Open(container))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn close(&mut self) -> Flow {
         let node = self.document.tape.seal_container();
         self.take(Token::Close(node))
@@ -249,7 +263,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         if (spelling == Spelling::Exponent || tape.tip_length() > ALWAYS_IN_RANGE)
             && token::number(tape, spelling).is_none()
         {
-            return self.refuse_number();
+            return self.lend().refuse_number();
         }
         self.take(Token::EndNumber(node, spelling))
     }
@@ -259,7 +273,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         self.take(Token::BeginLiteral(literal))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn end_literal(&mut self, literal: Literal) -> Flow {
         let node = self.document.tape.seal_literal(literal);
         self.take(Token::EndLiteral(node))
@@ -271,8 +285,8 @@ impl<L: Listener> Sink for Feed<'_, L> {
     }
 
     #[inline(always)]
-    fn block(&mut self, block: &[u8; BLOCK], length: usize) {
-        self.document.tape.push_first(*block, length);
+    fn write(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+        self.document.tape.push_with(write);
     }
 
     #[inline]
@@ -280,8 +294,64 @@ impl<L: Listener> Sink for Feed<'_, L> {
         self.document.tape.push_text(text);
     }
 
+    #[inline(always)]
     fn slip(&mut self, slip: Slip, offset: usize) -> Flow {
         self.document.note(NoteKind::of(slip), offset, self.listener);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
+        let Document { checker, tape, is_unusual, .. } = &mut *self.document;
+        let (hash, has_passed) = tape.push_whole_key(
+            key,
+            #[inline(always)]
+            |name, hash| !*is_unusual && checker.pass_key(self.table, name, hash).is_some(),
+        )?;
+        Some(if has_passed { Ok(()) } else { self.lend().take_slowly(Token::Key(hash)) })
+    }
+
+    #[inline(always)]
+    fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
+        let (checker, tape, table) = self.for_whole()?;
+        let text = tape.draft(Class::String, string)?;
+        checker.pass_whole(
+            table,
+            #[inline(always)]
+            move |node| table.accepts_string(node, text.len(), || string.name(text)),
+        )?;
+        tape.keep_draft(string.length);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
+        let (checker, tape, table) = self.for_whole()?;
+        let string = tape.draft_with(write)?;
+        let length = string.text().len();
+        checker.pass_whole(table, move |node| table.accepts_string(node, length, || string))?;
+        tape.keep_draft(length);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn whole_number(&mut self, number: Short<'_>, spelling: Spelling) -> Option<()> {
+        let (checker, tape, table) = self.for_whole()?;
+        let text = tape.draft(Class::Number, number)?;
+        checker.pass_whole(
+            table,
+            #[inline(always)]
+            move |node| token::number_holds(table, node, text, number.start(), spelling),
+        )?;
+        tape.keep_draft(number.length);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn whole_literal(&mut self, literal: Literal) -> Option<()> {
+        let (checker, tape, table) = self.for_whole()?;
+        checker.pass_whole(table, move |node| node.plans[Class::from(literal) as usize] == Plan::Always)?;
+        tape.push_literal(literal);
+        Some(())
     }
 }

@@ -1,22 +1,24 @@
 //! Drives the locator and the lexer over the text, one candidate for the value after another.
 
 use super::contest::Standing;
+use super::document::Document;
 use super::event::{Dynamic, Listener, Silent};
 use super::feed::Feed;
 use super::{Parser, Pick};
 use crate::complete::Offender;
 use crate::error::{Error, ErrorKind};
 use crate::kind::Class;
-use crate::lex::{Discard, Fault, Sink, Stop};
+use crate::lex::{Chunk, Discard, Fault, LONG_CHUNK, Lexer, Sink, Stop};
 use crate::locate::{Opening, Seeking, Sign, Skipper};
-use crate::schema::NodeId;
+use crate::schema::{NodeId, Table};
 use crate::tape::MOST_TEXT;
 
 /// The most room that is made on the tape for a chunk, before it is known how much of that is JSON.
-const MOST_RESERVED: usize = 1 << 18;
+const MOST_RESERVED: usize = 1 << 22;
 
 /// Who reads the next byte.
 #[derive(Debug, Clone)]
+#[repr(u8)]
 pub(super) enum Phase {
     Prose,
     Reading,
@@ -32,10 +34,33 @@ pub(super) enum Phase {
     Closed,
 }
 
+// As separate arguments, the parts of the parser are known not to overlap.
+#[inline(never)]
+fn lex_bytes(
+    lexer: &mut Lexer,
+    document: &mut Document,
+    table: &Table,
+    bytes: &[u8],
+    listener: &mut impl Listener,
+) -> (usize, Stop) {
+    lexer.read(bytes, &mut Feed { document, table, listener })
+}
+
+#[inline(never)]
+fn lex_text(
+    lexer: &mut Lexer,
+    document: &mut Document,
+    table: &Table,
+    text: &str,
+    listener: &mut impl Listener,
+) -> (usize, Stop) {
+    lexer.read_text(text, &mut Feed { document, table, listener })
+}
+
 impl Parser {
     #[inline(always)]
     pub(super) fn feed<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
-        if self.lexer.offset() + bytes.len() >= self.plain_until {
+        if self.lexer.offset() + bytes.len() >= self.plain_until || bytes.len() >= LONG_CHUNK {
             return self.search(None, bytes, &mut listener.as_dynamic());
         }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
@@ -55,9 +80,17 @@ impl Parser {
         flow.or_else(|halt| self.search(Some(halt.into()), b"", &mut listener.as_dynamic()))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn lex<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> (usize, Stop) {
-        self.lexer.read(bytes, &mut Feed { document: &mut self.document, table: self.schema.table(), listener })
+        lex_bytes(&mut self.lexer, &mut self.document, self.schema.table(), bytes, listener)
+    }
+
+    #[inline(always)]
+    fn lex_chunk<L: Listener>(&mut self, chunk: &Chunk<'_>, listener: &mut L) -> (usize, Stop) {
+        match chunk.text().filter(|_| self.lexer.is_between_characters()) {
+            Some(text) => lex_text(&mut self.lexer, &mut self.document, self.schema.table(), text, listener),
+            None => self.lex(chunk.bytes(), listener),
+        }
     }
 
     /// Handles why the lexer has stopped, if it has, and reads on.
@@ -67,10 +100,11 @@ impl Parser {
             return Err(Error::new(ErrorKind::Syntax, "text was pushed after `finish`"));
         }
         let most = self.options.limits.text.min(MOST_TEXT);
-        let (mut bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
+        let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
         stop.into_iter().for_each(|stop| self.after_reading(stop, listener));
-        while let Some(taken) = self.step(bytes, listener) {
-            bytes = &bytes[taken..];
+        let mut chunk = Chunk::new(bytes);
+        while let Some(taken) = self.step(&chunk, listener) {
+            chunk.advance(taken);
         }
         if !excess.is_empty() && !matches!(self.phase, Phase::Closed) {
             let error = Error::new(ErrorKind::Limit, format!("the text is longer than the limit of {most} bytes"));
@@ -87,40 +121,57 @@ impl Parser {
     }
 
     /// Returns how many bytes it took; `None` once it has taken all that it can.
-    fn step(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
-        match &mut self.phase {
-            Phase::Reading => {
-                if self.contest.winner.is_none() && self.contest.loser.is_none() && !self.document.tape.has_begun() {
-                    self.document.tape.reserve(bytes.len().min(MOST_RESERVED));
-                }
-                let is_heard = listener.0.is_some() && !self.contest.is_hidden();
-
-                let (taken, stop) = if is_heard { self.lex(bytes, listener) } else { self.lex(bytes, &mut Silent) };
-                (stop != Stop::Starved).then(|| self.after_reading(stop, listener)).map(|()| taken)
+    #[inline(always)]
+    fn step(&mut self, chunk: &Chunk<'_>, listener: &mut Dynamic<'_>) -> Option<usize> {
+        match self.phase {
+            Phase::Reading => self.read(chunk, listener),
+            Phase::Discarding(_) | Phase::Skipping(..) => self.pass_by(chunk.rest(), listener),
+            Phase::Prose | Phase::AfterScalar(_) | Phase::Failed if !chunk.rest().is_empty() => {
+                self.locate(chunk.rest(), listener)
             }
-            Phase::Discarding(_) => {
-                // An answer's error is due the moment that it proves to be JSON, so it goes a byte at a time till then.
-                let piece = if self.is_decisive() { &bytes[..bytes.len().min(1)] } else { bytes };
-                let (taken, stop) = self.lexer.read(piece, &mut Discard);
-                self.after_discarding(stop, listener);
-                (stop != Stop::Starved || !bytes.is_empty()).then_some(taken)
-            }
-            Phase::Skipping(skipper, error) => {
-                let (taken, has_ended) = skipper.skip(bytes);
-                self.lexer.pass_over(&bytes[..taken]);
-                let (opens_line, error) = has_ended.then(|| (skipper.at_line_start(), error.take()))?;
-                self.lose(error, listener);
-                self.resume_prose(opens_line);
-                Some(taken)
-            }
-            Phase::Prose | Phase::AfterScalar(_) | Phase::Failed => {
-                let (taken, sign) = self.locator.scan(bytes, self.seeking());
-                self.lexer.pass_over(&bytes[..taken]);
-                self.follow(sign?, bytes.get(taken).copied().unwrap_or_default(), listener);
-                Some(taken)
-            }
-            Phase::Closed => None,
+            _ => None,
         }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, chunk: &Chunk<'_>, listener: &mut Dynamic<'_>) -> Option<usize> {
+        let left = chunk.rest().len();
+        if !self.document.tape.has_begun() && self.contest.winner.is_none() && self.contest.loser.is_none() {
+            self.document.tape.reserve(left.min(MOST_RESERVED));
+        }
+        let is_heard = listener.0.is_some() && !self.contest.is_hidden();
+        let (taken, stop) = if is_heard { self.lex_chunk(chunk, listener) } else { self.lex_chunk(chunk, &mut Silent) };
+        if stop == Stop::Starved {
+            return (taken < left).then_some(taken);
+        }
+        self.after_reading(stop, listener);
+        Some(taken)
+    }
+
+    /// Goes on to the end of a candidate that is given up.
+    #[inline(never)]
+    fn pass_by(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
+        if let Phase::Skipping(skipper, error) = &mut self.phase {
+            let (taken, has_ended) = skipper.skip(bytes);
+            self.lexer.pass_over(&bytes[..taken]);
+            let (opens_line, error) = has_ended.then(|| (skipper.at_line_start(), error.take()))?;
+            self.lose(error, listener);
+            self.resume_prose(opens_line);
+            return Some(taken);
+        }
+        // An answer's error is due the moment that it proves to be JSON, so it goes a byte at a time till then.
+        let piece = if self.is_decisive() { &bytes[..bytes.len().min(1)] } else { bytes };
+        let (taken, stop) = self.lexer.read(piece, &mut Discard);
+        self.after_discarding(stop, listener);
+        (stop != Stop::Starved || !bytes.is_empty()).then_some(taken)
+    }
+
+    #[inline(never)]
+    fn locate(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
+        let (taken, sign) = self.locator.scan(bytes, self.seeking());
+        self.lexer.pass_over(&bytes[..taken]);
+        self.follow(sign?, bytes.get(taken).copied().unwrap_or_default(), listener);
+        Some(taken)
     }
 
     fn seeking(&self) -> Seeking {

@@ -4,7 +4,7 @@ use crate::check::{Checker, Subject};
 use crate::kind::{Class, Container, Literal};
 use crate::lex::Spelling;
 use crate::num::Num;
-use crate::schema::{Scalar, Table};
+use crate::schema::{Node, Scalar, Table};
 use crate::tape::{Tape, View};
 
 /// Its text is on the tape. Those that end a value hold the node of that value.
@@ -24,6 +24,32 @@ pub(super) enum Token {
 }
 
 impl Token {
+    /// Moves a checker past the token by its short way, if that is open.
+    #[inline(always)]
+    pub(super) fn pass(self, checker: &mut Checker, table: &Table, tape: &Tape) -> Option<()> {
+        match self {
+            Self::Open(container) => checker.pass_open(table, container),
+            Self::Close(_) => checker.pass_close(),
+            Self::Key(hash) => checker.pass_key(table, tape.sealed_name(), hash),
+            Self::BeginString => checker.pass_begin_scalar(table, Class::String),
+            Self::BeginNumber => checker.pass_begin_scalar(table, Class::Number),
+            Self::BeginLiteral(literal) => checker.pass_begin_scalar(table, literal.into()),
+            Self::MoreString if checker.watches(tape.tip_length()) => checker.pass_prefix(table, tape.tip_name()),
+            Self::MoreString => Some(()),
+            Self::EndString(_) => checker.pass_scalar(
+                table,
+                #[inline(always)]
+                |node| table.accepts_string(node, tape.tip_length(), || tape.sealed_name()),
+            ),
+            Self::EndNumber(_, spelling) => checker.pass_scalar(
+                table,
+                #[inline(always)]
+                |node| number_holds(table, node, tape.sealed_text(), tape.sealed_name().head(), spelling),
+            ),
+            Self::EndLiteral(_) => checker.pass_scalar(table, |_| true),
+        }
+    }
+
     /// Lets a checker judge the token, which it may refuse.
     #[inline(always)]
     pub(super) fn check(self, checker: &mut Checker, table: &Table, tape: &Tape) {
@@ -86,6 +112,13 @@ impl Token {
             Self::EndLiteral(node) => Subject::Begun(View::finished(tape, node).class()),
         }
     }
+}
+
+/// `start` is the first bytes of `text`, and perhaps of what follows it.
+#[inline(always)]
+pub(super) fn number_holds(table: &Table, node: &Node, text: &str, start: u128, spelling: Spelling) -> bool {
+    (spelling != Spelling::Exponent && node.glance.takes_number(start, spelling == Spelling::Fraction))
+        || table.accepts_number(node, text)
 }
 
 /// The number that has just been sealed; `None` if it is beyond `f64`.

@@ -7,6 +7,7 @@ use referencing::{Draft, Registry, Resolved, Resolver, Retrieve, Uri, Vocabulary
 use serde_json::Value;
 
 use super::SchemaOptions;
+use super::outline;
 use super::plan::{self, Logic, Source};
 use super::table::{NodeId, Origin, Table};
 use crate::error::{Error, ErrorKind, Excerpt};
@@ -85,6 +86,7 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, 
         };
     }
     plan::build(&compiler.sources, &mut compiler.table, compiler.steps)?;
+    outline::draw(&mut compiler.table);
     Ok(compiler.table)
 }
 

@@ -57,7 +57,8 @@ impl<'r> Compiler<'r> {
             Value::Null | Value::Bool(_) => Term::Always,
             Value::Number(_) => {
                 let choices = choices.take_numbers();
-                let rule = NumberRule::new(node, Whole::No, [None; 2], None, choices);
+                let rule =
+                    NumberRule { node, whole: Whole::No, minimum: None, maximum: None, multiple_of: None, choices };
                 Term::push(&mut self.table.numbers, rule)
             }
             Value::String(_) => {

@@ -1,5 +1,6 @@
 //! The rules for arrays and objects.
 
+use super::outline::Outline;
 use super::table::{NodeId, Table};
 use crate::name::{Name, NameBuf};
 
@@ -25,6 +26,7 @@ pub(crate) struct ArrayRule {
     pub(crate) unevaluated: Option<NodeId>,
     /// Whether it spells out a value under `enum` or `const`, and so evaluates nothing.
     pub(crate) constant: bool,
+    pub(crate) outline: Outline,
 }
 
 impl ArrayRule {
@@ -39,12 +41,19 @@ impl ArrayRule {
             contains: None,
             unevaluated: None,
             constant: false,
+            outline: Outline::GENERAL,
         }
     }
 
     #[inline(always)]
     pub(crate) fn item(&self, index: usize) -> NodeId {
         self.prefix.get(index).copied().or(self.rest).unwrap_or(NodeId::ANY)
+    }
+
+    /// Whether it needs more of a finished item than its verdict.
+    #[inline(always)]
+    pub(crate) fn tallies(&self) -> bool {
+        self.unique | self.contains.is_some() | self.unevaluated.is_some()
     }
 
     /// Whether `prefixItems` or `items` takes this item away from `unevaluatedItems`.
@@ -60,6 +69,8 @@ pub(crate) struct Property {
     /// All that the rule asks of its value.
     pub(crate) node: NodeId,
     pub(crate) evaluated: bool,
+    /// For [`Outline::next`]: the same node, unless it refuses everything.
+    pub(crate) next: NodeId,
 }
 
 const EMPTY: u32 = u32::MAX;
@@ -75,6 +86,8 @@ pub(crate) struct ObjectRule {
     /// The delegate of each pattern, and its subschema.
     pub(crate) patterns: Box<[(u32, NodeId)]>,
     pub(crate) additional: Option<NodeId>,
+    /// As [`Property::next`], for any other key.
+    pub(crate) next_of_others: NodeId,
     pub(crate) names: Option<NodeId>,
     pub(crate) min_properties: usize,
     pub(crate) max_properties: usize,
@@ -85,6 +98,7 @@ pub(crate) struct ObjectRule {
     pub(crate) checks_keys: bool,
     /// Whether it spells out a value under `enum` or `const`, and so evaluates nothing.
     pub(crate) constant: bool,
+    pub(crate) outline: Outline,
 }
 
 impl ObjectRule {
@@ -93,9 +107,10 @@ impl ObjectRule {
             node,
             properties: Vec::with_capacity(capacity),
             required: 0,
-            index: vec![EMPTY; (4 * capacity).next_power_of_two().max(2)],
+            index: vec![EMPTY; (8 * capacity).next_power_of_two().max(2)],
             patterns: Box::default(),
             additional: None,
+            next_of_others: NodeId::NONE,
             names: None,
             min_properties: 0,
             max_properties: usize::MAX,
@@ -103,13 +118,19 @@ impl ObjectRule {
             checks_keys: false,
             unevaluated: None,
             constant: false,
+            outline: Outline::GENERAL,
         }
     }
 
     /// The index of the property with this name, which is added if it is new.
     pub(super) fn intern(&mut self, name: &str) -> usize {
         self.find(Name::new(name), Name::new(name).hash()).unwrap_or_else(|| {
-            self.properties.push(Property { name: NameBuf::new(name), node: NodeId::ANY, evaluated: false });
+            self.properties.push(Property {
+                name: NameBuf::new(name),
+                node: NodeId::ANY,
+                evaluated: false,
+                next: NodeId::NONE,
+            });
             let mut indexed = self.properties.len() - 1;
             if 2 * self.properties.len() > self.index.len() {
                 (self.index, indexed) = (vec![EMPTY; 4 * self.index.len()], 0);
@@ -124,11 +145,24 @@ impl ObjectRule {
 
     #[inline(always)]
     pub(crate) fn find(&self, name: Name<'_>, hash: u64) -> Option<usize> {
-        Some(self.index[self.slot(name, hash)] as usize).filter(|&index| index < self.properties.len())
+        self.property(name, hash).map(|(index, _)| index)
+    }
+
+    #[inline(always)]
+    pub(crate) fn property(&self, name: Name<'_>, hash: u64) -> Option<(usize, &Property)> {
+        let first = *self.index.get(hash as usize & self.index.len().wrapping_sub(1))? as usize;
+        let property = self.properties.get(first)?;
+        if property.name.is(name) { Some((first, property)) } else { self.property_further_on(name.text()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn property_further_on(&self, name: &str) -> Option<(usize, &Property)> {
+        let index = self.index[self.slot(Name::new(name), Name::new(name).hash())] as usize;
+        Some((index, self.properties.get(index)?))
     }
 
     /// Where in the index a name is, or would go.
-    #[inline(always)]
     fn slot(&self, name: Name<'_>, hash: u64) -> usize {
         let mut slot = hash as usize & (self.index.len() - 1);
         while self.properties.get(self.index[slot] as usize).is_some_and(|property| !property.name.is(name)) {

@@ -80,6 +80,8 @@ pub(crate) struct Formula {
     pub(crate) gates: Box<[Gate]>,
     /// The subschema that each gate comes from.
     pub(crate) nodes: Box<[NodeId]>,
+    /// Whether it is one `anyOf` or `oneOf` over all its rules, each once.
+    pub(crate) is_flat: bool,
 }
 
 impl Formula {
@@ -152,6 +154,12 @@ impl Formula {
 }
 
 impl Table {
+    /// Whether a plan holds if one of its rules does and the others fail.
+    #[inline(always)]
+    pub(crate) fn is_flat(&self, plan: Plan) -> bool {
+        !matches!(plan, Plan::Formula(formula) if !self.formulas[formula as usize].is_flat)
+    }
+
     /// The verdict of a plan, given that of each rule by its position in [`rules`](Self::rules).
     #[inline(always)]
     pub(crate) fn evaluate(&self, plan: Plan, mut rule: impl FnMut(usize, RuleId) -> Verdict) -> Verdict {

@@ -156,7 +156,7 @@ impl<'r> Reader<'_, 'r> {
         if whole == Whole::No && minimum.is_none() && maximum.is_none() && multiple_of.is_none() && choices.is_none() {
             return Ok(Term::Always);
         }
-        let rule = NumberRule::new(self.node, whole, [minimum, maximum], multiple_of, choices);
+        let rule = NumberRule { node: self.node, whole, minimum, maximum, multiple_of, choices };
         Ok(Term::push(&mut self.compiler.table.numbers, rule))
     }
 

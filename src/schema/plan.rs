@@ -93,7 +93,7 @@ pub(super) fn build(sources: &[Source], table: &mut Table, mut steps: usize) -> 
                 },
             };
         }
-        table.nodes.push(Node::new(plans));
+        table.nodes.push(Node::new(table, plans));
     }
     Ok(())
 }
@@ -246,5 +246,6 @@ fn flatten(graph: &[(Gate<Term>, NodeId)], top: u32) -> Formula {
         gates.push(gate);
         nodes.push(node);
     }
-    Formula { rules: rules.into(), gates: gates.into(), nodes: nodes.into() }
+    let is_flat = matches!(&gates[..], [Gate::Any(inputs) | Gate::One(inputs)] if inputs.len() == rules.len());
+    Formula { rules: rules.into(), gates: gates.into(), nodes: nodes.into(), is_flat }
 }

@@ -6,7 +6,7 @@ use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
 
 use super::formula::Verdict;
-use super::table::{Keyword, NodeId, Table};
+use super::table::{Keyword, Node, NodeId, Plan, Table};
 use crate::kind::{Class, Literal};
 use crate::name::{Name, NameBuf};
 use crate::num::Num;
@@ -37,26 +37,9 @@ pub(crate) struct NumberRule {
     pub(crate) multiple_of: Option<(Num, u32)>,
     /// Sorted.
     pub(crate) choices: Option<Box<[Num]>>,
-    /// A number strictly between these needs no closer look.
-    inside: (f64, f64),
 }
 
 impl NumberRule {
-    pub(super) fn new(
-        node: NodeId,
-        whole: Whole,
-        [minimum, maximum]: [Option<Bound>; 2],
-        multiple_of: Option<(Num, u32)>,
-        choices: Option<Box<[Num]>>,
-    ) -> Self {
-        let edge = |bound: Option<Bound>, open| bound.map_or(open, |bound| bound.value.as_f64());
-        let has_only_bounds = multiple_of.is_none() && choices.is_none();
-        let inside =
-            if has_only_bounds { (edge(minimum, f64::NEG_INFINITY), edge(maximum, f64::INFINITY)) } else { (0.0, 0.0) };
-        Self { node, whole, minimum, maximum, multiple_of, choices, inside }
-    }
-
-    #[inline(always)]
     pub(crate) fn check(&self, table: &Table, number: Num) -> Result<(), Keyword> {
         let whole = match number {
             Num::Integer(_) => true,
@@ -66,20 +49,11 @@ impl NumberRule {
                 Whole::BySpelling => number.to_number().is_written_as_integer(),
             },
         };
-        let float = number.as_f64();
-        match whole {
-            false => Err(Keyword::Type),
-            true if (self.inside.0 < float) & (float < self.inside.1) => Ok(()),
-            true => self.check_value(table, number),
-        }
-    }
-
-    #[inline(never)]
-    fn check_value(&self, table: &Table, number: Num) -> Result<(), Keyword> {
         let beyond = |bound: Option<Bound>, side| {
             bound.is_some_and(|bound| number.cmp(&bound.value) == side || (bound.exclusive && number == bound.value))
         };
         match self.multiple_of {
+            _ if !whole => Err(Keyword::Type),
             _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number).is_err()) => {
                 Err(Keyword::Enum)
             }
@@ -103,7 +77,7 @@ pub(crate) struct StringRule {
 }
 
 /// Up to this many choices are compared one by one.
-const FEW_CHOICES: usize = 8;
+pub(super) const FEW_CHOICES: usize = 8;
 
 impl StringRule {
     /// The choices that begin with `prefix`; `None` without an `enum`.
@@ -132,7 +106,10 @@ impl StringRule {
     fn check_choices(&self, text: Name<'_>, fits: impl Fn(&NameBuf) -> bool) -> Result<(), Keyword> {
         let fits = match self.choices.as_deref() {
             None => true,
-            Some(few) if few.len() <= FEW_CHOICES => few.iter().any(fits),
+            Some(few) if few.len() <= FEW_CHOICES => {
+                // Which one it is cannot be predicted, so the loop does not end there.
+                few.iter().fold(false, |any, choice| any | fits(choice))
+            }
             Some(many) => many.get(many.partition_point(|choice| choice.text() < text.text())).is_some_and(fits),
         };
         if fits { Ok(()) } else { Err(Keyword::Enum) }
@@ -234,15 +211,41 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(crate) fn judge(&self, node: NodeId, scalar: Scalar<'_>, count: &mut CharCount) -> Verdict {
+    pub(crate) fn judge(&self, plan: Plan, scalar: Scalar<'_>, count: &mut CharCount) -> Verdict {
         self.evaluate(
-            self.plan(node, scalar.class()),
+            plan,
             #[inline(always)]
             |_, rule| self.check_rule(rule, scalar, count).unwrap_or(Verdict::Fail),
         )
     }
 
     pub(crate) fn accepts(&self, node: NodeId, scalar: Scalar<'_>) -> bool {
-        self.judge(node, scalar, &mut CharCount::default()) == Verdict::Pass
+        self.judge(self.plan(node, scalar.class()), scalar, &mut CharCount::default()) == Verdict::Pass
+    }
+
+    /// As [`accepts`](Self::accepts), and quick for most strings. The name is made only for the others.
+    #[inline(always)]
+    pub(crate) fn accepts_string<'a>(&self, node: &Node, length: usize, text: impl FnOnce() -> Name<'a>) -> bool {
+        if node.glance.takes_string(length) {
+            return true;
+        }
+        let text = text();
+        match node.glance.lists(text) {
+            Some(holds) => holds,
+            None => self.string_holds(node, text.text()),
+        }
+    }
+
+    #[inline(never)]
+    fn string_holds(&self, node: &Node, text: &str) -> bool {
+        self.judge(node.plans[Class::String as usize], Scalar::string(text), &mut CharCount::default()) == Verdict::Pass
+    }
+
+    /// As [`accepts`](Self::accepts), for a number as it is spelled.
+    #[inline(never)]
+    pub(crate) fn accepts_number(&self, node: &Node, text: &str) -> bool {
+        let verdict =
+            |number| self.judge(node.plans[Class::Number as usize], Scalar::Number(number), &mut CharCount::default());
+        Num::parse(text).map(verdict) == Some(Verdict::Pass)
     }
 }

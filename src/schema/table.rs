@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::containers::{ArrayRule, ObjectRule};
 use super::delegate::Delegate;
 use super::formula::Formula;
+use super::glance::Glance;
 use super::scalars::{NumberRule, StringRule};
 use super::size::Sizes;
 use crate::kind::Class;
@@ -20,6 +21,8 @@ impl NodeId {
     /// What stands for an absent subschema, which allows anything.
     pub(crate) const ANY: Self = Self(0);
     pub(crate) const ROOT: Self = Self(1);
+    /// No table has it.
+    pub(crate) const NONE: Self = Self(u32::MAX);
 
     #[inline(always)]
     pub(crate) fn index(self) -> usize {
@@ -44,11 +47,17 @@ pub(crate) struct Node {
     pub(crate) plans: [Plan; 7],
     pub(crate) accepts_all: bool,
     pub(crate) refuses_all: bool,
+    pub(crate) glance: Glance,
 }
 
 impl Node {
-    pub(super) fn new(plans: [Plan; 7]) -> Self {
-        Self { plans, accepts_all: plans == [Plan::Always; 7], refuses_all: plans == [Plan::Never; 7] }
+    pub(super) fn new(table: &Table, plans: [Plan; 7]) -> Self {
+        Self {
+            plans,
+            accepts_all: plans == [Plan::Always; 7],
+            refuses_all: plans == [Plan::Never; 7],
+            glance: Glance::of(table, &plans),
+        }
     }
 }
 
@@ -118,13 +127,14 @@ pub(crate) struct Table {
     /// Whether some `unevaluated*` keyword depends on which other subschemas hold.
     pub(crate) annotates: bool,
     pub(crate) steps: usize,
-    pub(super) sizes: OnceLock<Sizes>,
+    /// Boxed, so that the compiler knows that nothing in the table itself ever changes.
+    pub(super) sizes: Box<OnceLock<Sizes>>,
 }
 
 impl Table {
     pub(super) fn any() -> Self {
         Self {
-            nodes: vec![Node::new([Plan::Always; 7]); 2],
+            nodes: vec![Node::new(&Self::default(), [Plan::Always; 7]); 2],
             origins: vec![Origin::default(), Origin::default()],
             steps: Limits::default().steps,
             ..Self::default()

@@ -1,11 +1,15 @@
 //! The tape's bytes, with room kept past the end so that short writes and reads need no loop.
 
 use super::{CONTAINER_HEADER, TEXT_HEADER};
+use crate::bytes::whole_characters;
 use crate::kind::Class;
-use crate::name::{HEAD, Name};
+use crate::name::{HEAD, Name, Short, WINDOW};
 
-/// Enough for any header, and for the head of a name after it.
-const ROOM: usize = 8 + HEAD;
+/// Enough for any header, and for a window after it.
+const ROOM: usize = 8 + WINDOW;
+
+/// How many bytes are cleared ahead of their use: few enough to be in the cache then.
+const CLEARED: usize = 8 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Arena {
@@ -63,24 +67,72 @@ impl Arena {
     #[inline(never)]
     fn write(&mut self, text: &[u8]) {
         let len = self.len();
-        self.reserve(text.len());
+        self.make_room(text.len());
         self.bytes[len..len + text.len()].copy_from_slice(text);
     }
 
+    /// Lets `write` add text at the start of some room, and return how much.
+    #[inline(always)]
+    pub(super) fn push_with(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+        self.make_room(2 * ROOM);
+        let (len, end) = (self.len(), self.bytes.len() - ROOM);
+        self.len += write(&mut self.bytes[len..end]) as u32;
+    }
+
+    /// Writes a whole node past the end, where it counts for nothing until the arena is [extended](Self::extend).
+    #[inline(always)]
+    pub(super) fn draft(&mut self, class: Class, Short { window, length }: Short<'_>) -> Option<&str> {
+        let len = self.len();
+        let room = self.bytes.get_mut(len..len + ROOM)?;
+        room[..8].copy_from_slice(&(class as u64 | (length as u64) << 8).to_le_bytes());
+        room[TEXT_HEADER..][..WINDOW].copy_from_slice(window);
+        room[TEXT_HEADER..].get(..length).map(as_text)
+    }
+
+    /// As [`draft`](Self::draft), for a string whose whole characters `write` puts at the start of some room.
+    #[inline(always)]
+    pub(super) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<Name<'_>> {
+        let (len, end) = (self.len(), self.bytes.len().checked_sub(ROOM)?);
+        let (header, room) = self.bytes.get_mut(len..end)?.split_first_chunk_mut::<TEXT_HEADER>()?;
+        let length = write(room)?;
+        header[0] = Class::String as u8;
+        header[1..].copy_from_slice(&(length as u32).to_le_bytes());
+        Some(Name::in_window(as_text(room.get(..length)?), room.first_chunk()?))
+    }
+
+    /// Takes in the drafted node, whose text has this length.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, length: usize) {
+        self.len += (TEXT_HEADER + length) as u32;
+    }
+
+    /// Allocates for this much more, which costs nothing until it is used.
     #[inline]
     pub(super) fn reserve(&mut self, more: usize) {
         let needed = self.len() + more + ROOM;
-        if needed > self.bytes.len() {
+        if needed > self.bytes.capacity() {
             // Doubling would let a large tape reach more than three times its text.
-            let size = needed + if self.len < 1 << 14 { self.len().max(512) } else { self.len() / 4 };
+            let size = needed + if self.len < 1 << 14 { self.len().max(384) } else { self.len() / 4 };
             self.bytes.reserve_exact(size - self.bytes.len());
-            self.bytes.resize(size, 0);
         }
     }
 
     #[inline(always)]
-    pub(super) fn set_field(&mut self, at: usize, value: usize) {
-        self.bytes[at..at + 4].copy_from_slice(&(value as u32).to_le_bytes());
+    fn make_room(&mut self, more: usize) {
+        if self.len() + more + ROOM > self.bytes.len() {
+            self.grow(more);
+        }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, more: usize) {
+        self.reserve(more);
+        self.bytes.resize(self.bytes.capacity().min(self.len() + more + ROOM + CLEARED), 0);
+    }
+
+    #[inline(always)]
+    pub(super) fn set_fields<const N: usize>(&mut self, at: usize, values: [u32; N]) {
+        self.bytes[at..at + 4 * N].copy_from_slice(values.map(u32::to_le_bytes).as_flattened());
     }
 
     #[inline(always)]
@@ -112,8 +164,7 @@ impl Arena {
     /// The whole characters from `start`, where a node's text begins, to the end.
     #[inline(always)]
     pub(super) fn open_text(&self, start: usize) -> &str {
-        let text = &self.bytes[start..self.len()];
-        as_text(if text.last().is_none_or(u8::is_ascii) { text } else { whole_characters(text) })
+        as_text(whole_characters(&self.bytes[start..self.len()]))
     }
 
     #[inline(always)]
@@ -121,12 +172,6 @@ impl Arena {
         // There is always room past the start of a text.
         Name::in_window(text, self.bytes[start..start + HEAD].first_chunk().unwrap_or(&[0; HEAD]))
     }
-}
-
-#[inline]
-fn whole_characters(text: &[u8]) -> &[u8] {
-    let lead = text.iter().rposition(|byte| byte & 0xC0 != 0x80).unwrap_or(0);
-    if text[lead].leading_ones() as usize == text.len() - lead { text } else { &text[..lead] }
 }
 
 /// Validating again would make each look at a growing string cost its whole length.

@@ -4,7 +4,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::{CONTAINER_HEADER, Repeat, Tape, Tip, View};
+use super::{CONTAINER_HEADER, Level, Repeat, Tape, Tip, View};
+use crate::kind::Class;
+use crate::name::{Name, Short};
 
 /// An object with this many members gets an index; smaller ones have only their Bloom filter.
 const INDEXED: u32 = 24;
@@ -18,6 +20,17 @@ pub(super) struct KeyIndex {
     hasher: DefaultHashBuilder,
 }
 
+impl Level {
+    /// Returns whether the filter shows the key to be new, and is all that needs to know of it.
+    #[inline(always)]
+    fn add_new_key(&mut self, hash: u64) -> bool {
+        let bits = 1 << (hash & 63) | 1 << (hash >> 58);
+        let before = self.keys;
+        self.keys |= bits;
+        self.keys != before && self.count < INDEXED
+    }
+}
+
 impl Tape {
     /// Ends the open key. Returns the hash of its name, and whether it is new; if not, its member is hidden.
     #[inline(always)]
@@ -25,10 +38,23 @@ impl Tape {
         self.seal_text();
         let hash = self.sealed_name().hash();
         self.tip = Tip::Awaited;
-        let bits = 1 << (hash >> 20 & 63) | 1 << (hash >> 26 & 63);
-        let maybe_seen = self.top.keys & bits == bits;
-        self.top.keys |= bits;
-        (hash, !(maybe_seen | (self.top.count >= INDEXED)) || self.record_key())
+        (hash, self.top.add_new_key(hash) || self.record_key())
+    }
+
+    /// Adds a whole key, if there is room and it is plainly new. Returns the hash of its name and what `look` made
+    /// of the two.
+    #[inline(always)]
+    pub(crate) fn push_whole_key<T>(
+        &mut self,
+        key: Short<'_>,
+        look: impl FnOnce(Name<'_>, u64) -> T,
+    ) -> Option<(u64, T)> {
+        let name = key.name(self.arena.draft(Class::String, key)?);
+        let hash = name.hash();
+        let seen = self.top.add_new_key(hash).then(|| look(name, hash))?;
+        (self.tip, self.tip_node) = (Tip::Awaited, self.arena.len() as u32);
+        self.arena.extend(key.length);
+        Some((hash, seen))
     }
 
     #[inline(never)]
@@ -69,8 +95,13 @@ impl Tape {
     #[inline(always)]
     pub(super) fn drop_index(&mut self) {
         if self.top.count >= INDEXED {
-            self.indexes.pop_if(|index| index.depth == self.outer.len());
+            self.pop_index();
         }
+    }
+
+    #[cold]
+    fn pop_index(&mut self) {
+        self.indexes.pop_if(|index| index.depth == self.outer.len());
     }
 
     /// Whether the tip is within a member whose key came before.

@@ -20,7 +20,7 @@ pub(crate) use write::Quoted;
 use serde_json::Value;
 
 use crate::kind::{Class, Container, Literal};
-use crate::name::Name;
+use crate::name::{Name, Short};
 use arena::Arena;
 use keys::KeyIndex;
 
@@ -96,13 +96,18 @@ impl Tape {
     pub(crate) fn open(&mut self, container: Container) {
         let node = self.arena.len();
         self.arena.push_header(container.into(), CONTAINER_HEADER);
-        if self.outer.capacity() == 0 {
-            self.outer.reserve_exact(6);
+        if self.outer.len() == self.outer.capacity() {
+            self.deepen();
         }
-        self.outer.push(self.top);
+        self.outer.extend_from_slice(std::slice::from_ref(&self.top));
         let end = (node + CONTAINER_HEADER) as u32;
         self.top = Level { container: Some(container), count: 0, node: node as u32, end, keys: 0 };
         self.tip = Tip::Nothing;
+    }
+
+    #[cold]
+    fn deepen(&mut self) {
+        if self.outer.is_empty() { self.outer = Vec::with_capacity(6) } else { self.outer.reserve(1) }
     }
 
     /// Makes the innermost container readable as a finished value, and returns its node. It stays open until
@@ -110,8 +115,7 @@ impl Tape {
     #[inline(always)]
     pub(crate) fn seal_container(&mut self) -> usize {
         let (node, end) = (self.top.node as usize, self.top.end as usize);
-        self.arena.set_field(node + 1, end - node - CONTAINER_HEADER);
-        self.arena.set_field(node + 5, self.top.count as usize);
+        self.arena.set_fields(node + 1, [(end - node - CONTAINER_HEADER) as u32, self.top.count]);
         node
     }
 
@@ -119,7 +123,10 @@ impl Tape {
     #[inline(always)]
     pub(crate) fn close(&mut self) {
         self.drop_index();
-        self.top = self.outer.pop().unwrap_or_default();
+        if let Some((parent, above)) = self.outer.split_last() {
+            self.top = *parent;
+            self.outer.truncate(above.len());
+        }
     }
 
     /// Closes the innermost container and counts it.
@@ -158,10 +165,35 @@ impl Tape {
         self.arena.push(text);
     }
 
+    /// Lets `write` add text to the tip at the start of some room, and return how much.
+    #[inline(always)]
+    pub(crate) fn push_with(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+        self.arena.push_with(write);
+    }
+
+    /// Writes a whole string or number, if there is room. It counts for nothing until it is [kept](Self::keep_draft).
+    #[inline(always)]
+    pub(crate) fn draft(&mut self, class: Class, token: Short<'_>) -> Option<&str> {
+        self.arena.draft(class, token)
+    }
+
+    /// As [`draft`](Self::draft), for a string whose whole characters `write` puts at the start of some room.
+    #[inline(always)]
+    pub(crate) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<Name<'_>> {
+        self.arena.draft_with(write)
+    }
+
+    /// Counts the draft, whose text has this length, as a finished child.
+    #[inline(always)]
+    pub(crate) fn keep_draft(&mut self, length: usize) {
+        self.arena.extend(length);
+        self.keep();
+    }
+
     /// Makes a string or number readable as a finished value, and returns its node.
     #[inline(always)]
     pub(crate) fn seal_text(&mut self) -> usize {
-        self.arena.set_field(self.tip_node() + 1, self.tip_length());
+        self.arena.set_fields(self.tip_node() + 1, [self.tip_length() as u32]);
         self.tip_node()
     }
 
@@ -202,6 +234,7 @@ impl Tape {
         self.keep();
     }
 
+    #[inline(always)]
     pub(crate) fn push_literal(&mut self, literal: Literal) {
         self.seal_literal(literal);
         self.keep();

@@ -1,0 +1,183 @@
+//! The short way through a container on which at most one rule is live, as is so for nearly all: by its outline.
+//!
+//! A `pass_` method does what the general way would do for a token that fails nothing, and returns `Some`. For any
+//! other token it changes nothing, and the general way takes it. An eager check never comes this way.
+//!
+//! The demand on a member goes on record only when its value begins, and none does for a value that comes whole.
+
+use super::scalar::Awaited;
+use super::{Checker, Demand, Frame, NONE, Role, Thread};
+use crate::kind::{Class, Container};
+use crate::name::Name;
+use crate::schema::{Keyword, Node, NodeId, ObjectRule, Outline, Plan, Scalar, Table, Verdict, Way};
+
+impl Checker {
+    #[inline(always)]
+    pub(crate) fn pass_key(&mut self, table: &Table, key: Name<'_>, hash: u64) -> Option<()> {
+        if self.top.outline.way == Way::Object {
+            let rule = table.objects.get(self.top.outline.rule as usize)?;
+            self.top.outline.next = self.pass_member(self.top.live.0 as usize, rule, key, hash)?;
+        } else if self.top.outline.way != Way::Free {
+            return None;
+        }
+        self.tick += 1;
+        self.next_child();
+        Some(())
+    }
+
+    /// Tells a thread of a key, and returns the one subschema of its value. `None` if it is not that simple.
+    #[inline(always)]
+    pub(super) fn pass_member(&mut self, thread: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) -> Option<NodeId> {
+        match rule.property(key, hash) {
+            Some((index, property)) if property.next != NodeId::NONE => {
+                self.note_key(thread, rule, Some(index));
+                Some(property.next)
+            }
+            None if rule.next_of_others != NodeId::NONE => {
+                self.note_key(thread, rule, None);
+                Some(rule.next_of_others)
+            }
+            _ => None,
+        }
+    }
+
+    /// All that is asked of the next value.
+    #[inline(always)]
+    fn next_node<'t>(&self, table: &'t Table) -> Option<&'t Node> {
+        table.nodes.get(self.top.outline.next.index()).filter(|_| self.top.begun < self.top.outline.most)
+    }
+
+    /// A scalar has come whole, and `holds` tells whether it satisfies a subschema.
+    #[inline(always)]
+    pub(crate) fn pass_whole(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
+        let Some(node) = self.next_node(table) else { return self.pass_branches(table, holds) };
+        holds(node).then_some(())?;
+        self.top.begun += u32::from(self.top.outline.way == Way::Array);
+        Some(())
+    }
+
+    /// The same for a member's value while several branches of a union are live. It may fail all but one of them.
+    #[inline(never)]
+    fn pass_branches(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
+        let Frame { container: Some(Container::Object), is_decisive: true, tallies: false, .. } = self.top else {
+            return None;
+        };
+        (self.top.outline.way == Way::General).then_some(())?;
+        let (tick, live) = (self.tick + 1, self.live());
+        for demand in &self.demands[self.top.demands as usize..] {
+            let thread = &mut self.threads[demand.thread as usize];
+            if thread.is_live() && !holds(table.node(demand.node)) {
+                (thread.failed, thread.why) = (tick, Keyword::Child);
+            }
+        }
+        let threads = &mut self.threads[live];
+        if !threads.iter().any(Thread::is_live) {
+            threads.iter_mut().filter(|thread| thread.failed == tick).for_each(|thread| thread.failed = NONE);
+            return None;
+        }
+        self.tick = tick;
+        self.narrow(table, self.depth());
+        self.drop_demands();
+        Some(())
+    }
+
+    #[inline(always)]
+    fn pass_begin(&mut self, table: &Table, class: Class) -> Option<Plan> {
+        let plan = Some(self.next_node(table)?.plans[class as usize]).filter(|&plan| plan != Plan::Never)?;
+        let Outline { way, next, .. } = self.top.outline;
+        if way != Way::Free {
+            (self.demands.len() < self.demands.capacity()).then_some(())?;
+            let (verdict, threads) = match (plan, class) {
+                (Plan::Always, _) => (Verdict::Pass, NONE),
+                (_, Class::Array | Class::Object) => (Verdict::Pending, self.threads.len() as u32),
+                _ => (Verdict::Pending, NONE),
+            };
+            self.demands.push(Demand { verdict, threads, ..Demand::new(self.top.live.0, next, Role::Binding) });
+        }
+        self.tick += 1;
+        if matches!(self.top.container, Some(Container::Array)) {
+            self.next_child();
+        }
+        Some(plan)
+    }
+
+    #[inline(always)]
+    pub(crate) fn pass_open(&mut self, table: &Table, container: Container) -> Option<()> {
+        let plan = self.pass_begin(table, container.into())?;
+        self.step_in(container, true);
+        if let Plan::Rule(rule) = plan {
+            self.top.outline = table.outline(container, rule);
+            if self.top.outline.is_whole() {
+                self.threads.push(Thread::new(rule));
+                self.top.live.1 += 1;
+                return Some(());
+            }
+        }
+        if plan != Plan::Always {
+            self.spawn(table, plan, container);
+            self.top.is_decisive = table.is_flat(plan);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn pass_close(&mut self) -> Option<()> {
+        let Outline { way, least, .. } = self.top.outline;
+        let count = if way == Way::Object { self.threads.get(self.top.live.0 as usize)?.found } else { self.top.begun };
+        (self.top.is_decisive && count >= least).then_some(())?;
+        self.step_out();
+        self.drop_demands();
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn pass_begin_scalar(&mut self, table: &Table, class: Class) -> Option<()> {
+        let plan = self.pass_begin(table, class)?;
+        self.expect_scalar(class);
+        if plan != Plan::Always {
+            self.await_scalar(table, class, plan, Awaited::Sole(self.top.outline.next));
+        }
+        Some(())
+    }
+
+    /// The string being read has grown.
+    #[inline(never)]
+    pub(crate) fn pass_prefix(&mut self, table: &Table, text: Name<'_>) -> Option<()> {
+        let Awaited::Sole(node) = self.awaited else { return None };
+        let verdict = table.judge(table.plan(node, Class::String), Scalar::Prefix(text), &mut self.characters);
+        (verdict != Verdict::Fail).then_some(())
+    }
+
+    /// The scalar being read has ended, and `holds` tells whether it satisfies a subschema.
+    #[inline(always)]
+    pub(crate) fn pass_scalar(&mut self, table: &Table, holds: impl FnOnce(&Node) -> bool) -> Option<()> {
+        let is_settled = match self.awaited {
+            Awaited::Nothing => !self.top.tallies,
+            Awaited::Sole(node) => holds(table.node(node)),
+            Awaited::Several => false,
+        };
+        is_settled.then(|| self.drop_demands())
+    }
+
+    /// Whether the subschema that [`pass_member`](Self::pass_member) gave is one that the rule has.
+    #[inline(always)]
+    pub(super) fn is_demanded(&self, thread: usize, node: NodeId) -> bool {
+        node != NodeId::ANY || self.current(thread).is_some()
+    }
+
+    /// Whether there is a demand on the unfinished member of the object at `depth` that is not yet on record.
+    pub(crate) fn has_unrecorded(&self, depth: usize) -> bool {
+        let Frame { outline: Outline { way, next, .. }, live, .. } = *self.frame(depth);
+        way == Way::Object
+            && next != NodeId::NONE
+            && self.demands(depth).is_empty()
+            && self.is_demanded(live.0 as usize, next)
+    }
+
+    /// The demand on a member that is not yet on record, if there is one.
+    #[inline(always)]
+    pub(super) fn take_unrecorded(&mut self) -> Option<NodeId> {
+        let Outline { way, next, .. } = &mut self.top.outline;
+        (*way == Way::Object).then(|| std::mem::replace(next, NodeId::NONE)).filter(|&node| node != NodeId::NONE)
+    }
+}

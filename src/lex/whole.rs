@@ -1,0 +1,160 @@
+//! Short tokens that a text holds whole, as it does most. One look finds such a token's end, and the sink may take it
+//! in one step. Whatever is odd in any way, or that the sink declines, is left to be read piece by piece.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x16};
+
+use super::blocks;
+use super::input::Input;
+use super::number::{ENDS_NUMBER, Spelling};
+use super::{Flow, Lexer, Sink, State, Step};
+use crate::bytes::BASELINE;
+use crate::kind::Literal;
+use crate::name::{Short, WINDOW};
+
+const HALF: usize = WINDOW / 2;
+
+/// How far a string is read in the hope that it is whole. If it is not, that much is read again.
+const LONGEST: usize = 2048;
+
+impl Lexer {
+    #[inline(always)]
+    pub(super) fn whole_key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<Step> {
+        let window: &[u8; WINDOW] = input.block()?[1..].first_chunk()?;
+        // Most keys end in the first half, and their names need less code.
+        let flow = match stops(&window[..HALF]) {
+            0 => input.apart(|input| self.long_key(window, input, &mut sink.apart()))?,
+            stops => self.take_key(plain_string(window, stops)?, input, sink)?,
+        };
+        input.state = State::Colon;
+        Some(flow.map_err(Into::into))
+    }
+
+    #[inline(never)]
+    fn long_key<S: Sink>(&mut self, window: &[u8; WINDOW], input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
+        self.take_key(plain_string(window, stops(&window[HALF..]) << HALF)?, input, sink)
+    }
+
+    #[inline(always)]
+    fn take_key<S: Sink>(&mut self, key: Short<'_>, input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
+        let flow = sink.whole_key(key)?;
+        self.token = input.offset();
+        input.advance(key.length + 2);
+        Some(flow)
+    }
+
+    #[inline(always)]
+    pub(super) fn whole_string<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<()> {
+        let window: &[u8; WINDOW] = input.block()?[1..].first_chunk()?;
+        let length = match plain_string(window, stops(&window[..HALF]) | stops(&window[HALF..]) << HALF) {
+            Some(string) => sink.whole_string(string).map(|()| string.length)?,
+            None => long_string(&input.rest()[1..], &mut sink.apart())?,
+        };
+        self.take_value(length + 2, input);
+        self.string_end = input.offset();
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn whole_number<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<()> {
+        let (number, spelling) = plain_number(input).filter(|(number, _)| number.length <= self.limits.number)?;
+        sink.whole_number(number, spelling)?;
+        self.take_value(number.length, input);
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn whole_literal<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<()> {
+        let (literal, length) = match input.block()? {
+            block if block.starts_with(b"true") => (Literal::True, 4),
+            block if block.starts_with(b"false") => (Literal::False, 5),
+            block if block.starts_with(b"null") => (Literal::Null, 4),
+            _ => return None,
+        };
+        sink.whole_literal(literal)?;
+        self.take_value(length, input);
+        Some(())
+    }
+
+    /// Takes a line feed and its indent, if a token follows them.
+    #[inline(always)]
+    pub(super) fn whole_indent(&mut self, input: &mut Input<'_>) -> Option<()> {
+        let (block, start) = (input.block().filter(|block| block[0] == b'\n')?, input.offset());
+        let spaces = dispatch!(BASELINE, simd => u8x16::from_slice(simd, &block[1..=HALF]).simd_eq(b' ').to_bitmask());
+        let length = 1 + (spaces as u16).trailing_ones() as usize;
+        (block[length] > b' ' && length <= self.limits.white_space && self.blank.end != start).then_some(())?;
+        self.lines.begin(start + 1, self.token);
+        self.blank = start..start + length;
+        input.advance(length);
+        Some(())
+    }
+
+    /// Takes a space if a token follows it. After a colon or a comma, nothing ever asks whether there was one.
+    #[inline(always)]
+    pub(super) fn lone_space(&self, input: &mut Input<'_>) {
+        if input.block().is_some_and(|block| block[0] == b' ' && block[1] > b' ') && self.limits.white_space > 0 {
+            input.advance(1);
+        }
+    }
+
+    #[inline(always)]
+    fn take_value(&mut self, length: usize, input: &mut Input<'_>) {
+        self.token = input.offset();
+        input.advance(length);
+        self.end_value(input);
+    }
+}
+
+/// Offers the string whose inside opens `text`, and returns the length of its spelling.
+#[inline(never)]
+fn long_string<S: Sink>(text: &[u8], sink: &mut S) -> Option<usize> {
+    let mut read = 0;
+    sink.written_string(
+        #[inline(always)]
+        |room| {
+            let run = blocks::decode(&text[..text.len().min(LONGEST)], room);
+            read = run.read;
+            (text.get(read) == Some(&b'"')).then_some(run.written)
+        },
+    )?;
+    Some(read)
+}
+
+/// A bit for each of half a window's bytes that is not plain text.
+#[inline(always)]
+fn stops(half: &[u8]) -> u32 {
+    dispatch!(BASELINE, simd => {
+        let bytes = u8x16::from_slice(simd, half);
+        (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1F)).to_bitmask() as u16
+    })
+    .into()
+}
+
+/// The text that opens a window, if its first stop is the closing quote.
+#[inline(always)]
+fn plain_string(window: &[u8; WINDOW], stops: u32) -> Option<Short<'_>> {
+    let length = stops.trailing_zeros() as usize;
+    (*window.get(length)? == b'"').then_some(Short { window, length })
+}
+
+/// The next number, if it ends soon, is well formed and has no exponent.
+#[inline(always)]
+fn plain_number<'a>(input: &Input<'a>) -> Option<(Short<'a>, Spelling)> {
+    let window = input.block()?.first_chunk()?;
+    let digits =
+        |half| dispatch!(BASELINE, simd => (u8x16::from_slice(simd, half) - b'0').simd_le(9).to_bitmask() as u32);
+    let sign = u32::from(window[0] == b'-');
+    let others = !(digits(&window[..HALF]) | sign);
+    let (sign, point) = (sign as usize, others.trailing_zeros() as usize);
+    if point == sign || (window[sign] == b'0' && point > sign + 1) {
+        return None;
+    }
+    let (length, spelling) = match window.get(point)? {
+        b'.' => {
+            let others = others & (others - 1) & !(digits(&window[HALF..]) << HALF);
+            (Some(others.trailing_zeros() as usize).filter(|&end| end > point + 1)?, Spelling::Fraction)
+        }
+        _ => (point, Spelling::Integer),
+    };
+    ENDS_NUMBER[usize::from(*window.get(length)?)].then_some((Short { window, length }, spelling))
+}

@@ -1,0 +1,156 @@
+//! What shows at a glance that a scalar satisfies a subschema: the length of a string, or the digits before the point
+//! of a number. This spares most of them a look at the rule, and most numbers their parse.
+
+use super::scalars::{Bound, CharCount, FEW_CHOICES, StringRule, Whole};
+use super::table::{Plan, Table};
+use crate::bytes::{bytes_before, non_digits};
+use crate::kind::Class;
+use crate::name::{HEAD, Name, NameBuf};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Glance {
+    /// The least and the most bytes.
+    lengths: (u32, u32),
+    /// Under an `enum` of few strings, those of them that are short and hold, as [`packed`].
+    listed: Option<Box<[u128]>>,
+    inside: Inside,
+    takes_fractions: bool,
+}
+
+impl Glance {
+    pub(super) fn of(table: &Table, plans: &[Plan; 7]) -> Self {
+        let narrow = |length: usize| length.try_into().unwrap_or(u32::MAX);
+        let lengths = match plans[Class::String as usize] {
+            Plan::Always => Some((0, u32::MAX)),
+            // A character has one to four bytes.
+            Plan::Rule(rule) => Some(&table.strings[rule as usize])
+                .filter(|rule| rule.choices.is_none() && rule.delegates.is_empty())
+                .map(|rule| (narrow(rule.min_length.saturating_mul(4).saturating_sub(3)), narrow(rule.max_length))),
+            Plan::Never | Plan::Formula(_) => None,
+        };
+        let listed = match plans[Class::String as usize] {
+            Plan::Rule(rule) => listed(table, &table.strings[rule as usize]),
+            _ => None,
+        };
+        let numbers = match plans[Class::Number as usize] {
+            Plan::Always => Some((Inside::of(None, None), true)),
+            Plan::Rule(rule) => Some(&table.numbers[rule as usize])
+                .filter(|rule| rule.choices.is_none() && rule.multiple_of.is_none())
+                .map(|rule| (Inside::of(rule.minimum, rule.maximum), rule.whole == Whole::No)),
+            Plan::Never | Plan::Formula(_) => None,
+        };
+        let (inside, takes_fractions) = numbers.unwrap_or((Inside::NOTHING, false));
+        Self { lengths: lengths.unwrap_or((1, 0)), listed, inside, takes_fractions }
+    }
+
+    #[inline(always)]
+    pub(crate) fn takes_string(&self, length: usize) -> bool {
+        self.lengths.0 as usize <= length && length <= self.lengths.1 as usize
+    }
+
+    /// Whether a string holds, if a list of them tells.
+    #[inline(always)]
+    pub(crate) fn lists(&self, text: Name<'_>) -> Option<bool> {
+        let text = packed(text)?;
+        Some(self.listed.as_deref()?.iter().fold(false, |any, &choice| any | (choice == text)))
+    }
+
+    /// `start` is the first nine bytes of a number without an exponent, or all of it and a byte that is no digit.
+    #[inline(always)]
+    pub(crate) fn takes_number(&self, start: u128, has_fraction: bool) -> bool {
+        (!has_fraction || self.takes_fractions) && self.inside.holds(start)
+    }
+}
+
+fn listed(table: &Table, rule: &StringRule) -> Option<Box<[u128]>> {
+    let choices = rule.choices.as_deref().filter(|choices| choices.len() <= FEW_CHOICES)?;
+    let holding =
+        choices.iter().map(NameBuf::as_name).filter(|&name| rule.check(table, name, &mut CharCount::default()).is_ok());
+    Some(holding.filter_map(packed).collect())
+}
+
+/// A short string and its length in one number.
+#[inline(always)]
+fn packed(name: Name<'_>) -> Option<u128> {
+    (name.text().len() < HEAD).then(|| name.head() | (name.text().len() as u128) << (8 * (HEAD - 1)))
+}
+
+/// A whole part of more digits than seven is only known to be beyond this.
+const LARGE: f64 = 1e7;
+
+/// The whole parts that settle it, in the form of [`whole_part`].
+#[derive(Debug, Clone, Copy)]
+struct Inside {
+    lowest: i64,
+    highest: i64,
+}
+
+impl Inside {
+    const NOTHING: Self = Self { lowest: i64::MAX, highest: i64::MIN };
+
+    /// A number lies in the closed interval of length one that its sign and whole part name, even after rounding.
+    fn of(minimum: Option<Bound>, maximum: Option<Bound>) -> Self {
+        // The least whole number that a lower bound allows.
+        let least = |value: f64, exclusive| if exclusive { value.floor() + 1.0 } else { value.ceil() };
+        let first = minimum.map(|bound| least(bound.value.as_f64(), bound.exclusive).max(-LARGE));
+        let last = maximum.map(|bound| (-least(-bound.value.as_f64(), bound.exclusive)).min(LARGE) - 1.0);
+        if first.is_some_and(|first| first >= LARGE) || last.is_some_and(|last| last < -LARGE) {
+            return Self::NOTHING;
+        }
+        Self { lowest: first.map_or(i64::MIN, interval_from), highest: last.map_or(i64::MAX, interval_from) }
+    }
+
+    #[inline(always)]
+    fn holds(self, number: u128) -> bool {
+        let part = whole_part(number);
+        (self.lowest <= part) & (part <= self.highest)
+    }
+}
+
+/// The sign, and up to eight digits as the bytes of an integer. These are ordered as the numbers are.
+#[inline(always)]
+fn whole_part(number: u128) -> i64 {
+    let is_negative = number as u8 == b'-';
+    let word = (if is_negative { number >> 8 } else { number }) as u64;
+    let digits = word.swap_bytes().wrapping_shr(64 - 8 * bytes_before(non_digits(word)) as u32) as i64;
+    if is_negative { -digits } else { digits }
+}
+
+/// The whole part of the numbers between `start` and the next whole number.
+fn interval_from(start: f64) -> i64 {
+    let (sign, whole) = if start < 0.0 { ("-", -start - 1.0) } else { ("", start) };
+    whole_part(Name::new(&format!("{sign}{}", whole as u32)).head())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::num::Num;
+
+    #[test]
+    fn what_it_lets_through_is_within_bounds() {
+        let magnitudes = ["0", "0.0", "0.5", "1", "4.99999999999999999999", "5", "5.5", "9", "10", "99.9", "100"];
+        let large = ["9999998.5", "9999999", "9999999.5", "10000000", "10000001", "99999999", "123456789012345678901"];
+        let texts: Vec<_> =
+            magnitudes.iter().chain(&large).flat_map(|it| [format!("{it}"), format!("-{it}")]).collect();
+        let bound = |text: &String, exclusive| Some(Bound { value: Num::parse(text).unwrap(), exclusive });
+        let bounds: Vec<_> = texts.iter().flat_map(|it| [bound(it, false), bound(it, true)]).chain([None]).collect();
+        for (&minimum, &maximum) in bounds.iter().flat_map(|low| bounds.iter().map(move |high| (low, high))) {
+            for text in texts.iter().filter(|text| Inside::of(minimum, maximum).holds(Name::new(text).head())) {
+                let number = Num::parse(text).unwrap();
+                let touches = |bound: Bound| !bound.exclusive && number == bound.value;
+                assert!(minimum.is_none_or(|bound| number > bound.value || touches(bound)), "{text} {minimum:?}");
+                assert!(maximum.is_none_or(|bound| number < bound.value || touches(bound)), "{text} {maximum:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn usual_numbers_are_let_through() {
+        let bound = |value| Some(Bound { value: Num::Integer(value), exclusive: false });
+        for text in ["-89.9", "-0.5", "0", "7", "89.99"] {
+            assert!(Inside::of(bound(-90), bound(90)).holds(Name::new(text).head()), "{text}");
+        }
+        assert!(Inside::of(bound(1), None).holds(Name::new("123456789012").head()));
+    }
+}
