@@ -1,5 +1,7 @@
 //! What several stages ask of JSON's bytes, mostly eight at a time in a little-endian word.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Level;
 
 /// The vector instructions that need no test at run time, and so no call.
@@ -70,4 +72,15 @@ pub(crate) fn whole_characters(text: &[u8]) -> &[u8] {
         }
         _ => text,
     }
+}
+
+/// Fewer than eight bytes as a word. Their number is as good as random, so this does not branch on it.
+#[inline(always)]
+pub(crate) fn short_word(bytes: &[u8]) -> u64 {
+    let Some(last) = bytes.len().checked_sub(1) else { return 0 };
+    let byte = |index: usize| u64::from(bytes[index]).wrapping_shl(8 * index as u32);
+    let source: &[u8] = select_unpredictable(last >= 3, bytes, &[0; 4]);
+    let half = |half: Option<&[u8; 4]>| half.map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
+    let wide = half(source.first_chunk()) | half(source.last_chunk()).wrapping_shl(8 * (source.len() as u32 - 4));
+    byte(0) | byte(last / 2) | byte(last) | wide
 }

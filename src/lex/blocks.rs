@@ -1,13 +1,10 @@
 //! The text of a long string and its commonest escapes, a block at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x64, u8x64};
+use fearless_simd::{Level, dispatch, u8x64};
 
 use super::input::BLOCK;
-use crate::bytes::{SHORT_ESCAPES, escaped_by};
-
-/// The escapes of control characters that are read here. With `\"` and `\\`, they are nearly all that models write.
-const LETTERS: [u8; 3] = *b"nrt";
+use crate::unescape::{Unescaped, before, unescape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Run {
@@ -34,8 +31,8 @@ fn copy_plain<S: Simd>(simd: S, text: &[u8], room: &mut [u8]) -> Run {
         if stops != 0 {
             let length = stops.trailing_zeros() as usize;
             read += length;
-            if block[length] == b'\\' {
-                return unescape(simd, text, room, read);
+            if text[read] == b'\\' {
+                return copy_escaped(simd, text, room, read);
             }
             break;
         }
@@ -45,29 +42,16 @@ fn copy_plain<S: Simd>(simd: S, text: &[u8], room: &mut [u8]) -> Run {
 }
 
 #[inline(always)]
-fn unescape<S: Simd>(simd: S, text: &[u8], room: &mut [u8], start: usize) -> Run {
+fn copy_escaped<S: Simd>(simd: S, text: &[u8], room: &mut [u8], start: usize) -> Run {
     let (mut read, mut written, mut doubts) = (start, start, 0);
     while let (Some(block), Some(out)) = (text.get(read..).and_then(<[u8]>::first_chunk), block_at(room, written)) {
         let bytes = u8x64::load_array_ref(simd, block);
-        let (quotes, backslashes) = (bytes.simd_eq(b'"').to_bitmask(), bytes.simd_eq(b'\\').to_bitmask());
-        let controls = bytes.simd_le(0x1F).to_bitmask();
-        let escaped = escaped_by(backslashes);
-        let (mut meanings, mut letters) = (bytes, mask8x64::splat(simd, false));
-        for letter in LETTERS {
-            meanings = bytes.simd_eq(letter).select(u8x64::splat(simd, SHORT_ESCAPES[usize::from(letter)]), meanings);
-            letters |= bytes.simd_eq(letter);
-        }
-        let (escapes, letters) = (backslashes & !escaped, letters.to_bitmask() & escaped);
-        let decoded = mask8x64::from_bitmask(simd, escaped).select(meanings, bytes);
-        decoded.compress(mask8x64::from_bitmask(simd, !escapes)).store_array(out);
-
-        let other_escapes = escapes & !((letters | quotes | backslashes) >> 1);
+        let Unescaped { meaning, kept, letters, controls, stops } = unescape(simd, bytes, 0);
+        meaning.store_array(out);
         // Whether the escape of a control character is doubtful shows only at the byte after it.
-        let unjudged = letters >> 1 & (controls >> 2 | 1 << (BLOCK - 2));
-        let stops = quotes & !escaped | controls | other_escapes | unjudged;
-        let taken = !stops & stops.wrapping_sub(1);
-        doubts |= (letters & taken) << 1 & (bytes - b'a').simd_lt(26).to_bitmask();
-        written += (taken & !escapes).count_ones() as usize;
+        let stops = stops | letters >> 1 & (controls >> 2 | 1 << (BLOCK - 2));
+        doubts |= (letters & before(stops)) << 1 & (bytes - b'a').simd_lt(26).to_bitmask();
+        written += (kept & before(stops)).count_ones() as usize;
         if stops == 0 {
             read += BLOCK;
             continue;

@@ -1,8 +1,7 @@
 //! A cursor over one chunk that reads many bytes at a time, however few are left.
 
-use std::hint::select_unpredictable;
-
 use super::{State, Stop};
+use crate::bytes::short_word;
 
 /// How far the lexer may look ahead in a text.
 pub(super) const BLOCK: usize = 64;
@@ -121,17 +120,6 @@ impl<'a> Input<'a> {
         (self.state, self.rest) = (copy.state, copy.rest);
         result
     }
-}
-
-/// Fewer than eight bytes as a word. Their number is as good as random, so this does not branch on it.
-#[inline(always)]
-pub(super) fn short_word(bytes: &[u8]) -> u64 {
-    let Some(last) = bytes.len().checked_sub(1) else { return 0 };
-    let byte = |index: usize| u64::from(bytes[index]).wrapping_shl(8 * index as u32);
-    let source: &[u8] = select_unpredictable(last >= 3, bytes, &[0; 4]);
-    let half = |half: Option<&[u8; 4]>| half.map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
-    let wide = half(source.first_chunk()) | half(source.last_chunk()).wrapping_shl(8 * (source.len() as u32 - 4));
-    byte(0) | byte(last / 2) | byte(last) | wide
 }
 
 #[cfg(test)]

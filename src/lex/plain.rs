@@ -4,9 +4,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::input::short_word;
 use super::number::Phase;
 use super::{Lexer, Sink, State};
+use crate::bytes::short_word;
 
 const ANY: u8 = 1;
 const NOT_TEXT: u8 = 2;
@@ -49,9 +49,8 @@ impl Lexer {
     pub(crate) fn read_plain<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> Option<bool> {
         let length = bytes.len();
         (1..8).contains(&length).then_some(())?;
-        // For any length up to seven, these eighths of it name every byte.
-        let class = |eighths: usize| CLASSES[usize::from(bytes[length * eighths / 8])];
-        let classes = class(0) | class(2) | class(3) | class(4) | class(5) | class(6) | class(7);
+        let class = |at: usize| CLASSES[usize::from(bytes[at.min(length - 1)])];
+        let classes = class(0) | class(1) | class(2) | class(3) | class(4) | class(5) | class(usize::MAX);
         (classes & STOPS[self.state as usize][self.phase as usize] == 0).then_some(())?;
         let (end, is_blank) = (self.offset + length, self.state as u8 >= State::Value as u8);
         let blank_start = select_unpredictable(self.blank.end == self.offset, self.blank.start, self.offset);

@@ -1,5 +1,6 @@
 //! The text of one part of a reply, and the parser that reads it.
 
+use crate::bytes::short_word;
 use crate::{Error, ErrorKind, Event, Parser, Rule, Schema};
 
 /// The part of a reply that an event belongs to.
@@ -63,9 +64,9 @@ impl Text {
             self.bytes.reserve(512);
         }
         let length = self.bytes.len() + bytes.len();
-        if let 1..=8 = bytes.len() {
+        if let 1..8 = bytes.len() {
             // `memcpy` branches on the length, which for a token is as good as random.
-            self.bytes.extend_from_slice(&std::array::from_fn::<_, 8, _>(|at| bytes[at.min(bytes.len() - 1)]));
+            self.bytes.extend_from_slice(&short_word(bytes).to_le_bytes());
             self.bytes.truncate(length);
         } else {
             self.bytes.extend_from_slice(bytes);

@@ -20,6 +20,8 @@ pub(super) struct Memory {
 pub(super) struct Piece {
     pub(super) channel: Channel,
     pub(super) position: usize,
+    /// Whether the pieces of other channels still mean what they did before this one.
+    pub(super) is_aloof: bool,
 }
 
 /// Keeps the sink's first error and drops all that follows, so that dialects need no error paths.
@@ -71,13 +73,19 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Streamed text. The dialect promises that the same event again would only add that text again.
+    /// Streamed text. The dialect promises that the same event again would only add that text again, even
+    /// after pieces of other calls, unless it says to [`reroute`](Self::reroute).
     pub(super) fn piece(&mut self, channel: Channel, node: Node<'_>) -> bool {
         let has_text = self.text(channel, node);
         if has_text {
-            self.piece = Some(Piece { channel, position: node.position() });
+            self.piece = Some(Piece { channel, position: node.position(), is_aloof: true });
         }
         has_text
+    }
+
+    /// The event has changed where the pieces of other events go.
+    pub(super) fn reroute(&mut self) {
+        self.piece.iter_mut().for_each(|piece| piece.is_aloof = false);
     }
 
     /// Emits a string, and tells whether there was one with text in it.
@@ -88,7 +96,7 @@ impl<'a> Emitter<'a> {
         }
         self.emitted += 1;
         if self.result.is_ok() {
-            self.memory.pieces.gather_with_care(channel, node.unmarked_spelling());
+            self.memory.pieces.gather(channel, node.unmarked_spelling());
             self.result = self.memory.pieces.flush(channel, self.sink);
         }
         true

@@ -4,11 +4,13 @@ use base64::Engine;
 
 use super::delta::Probe;
 use super::dialects::{Context, Decoder, errors};
-use super::emitter::{Emitter, Memory, Piece};
+use super::emitter::{Emitter, Memory};
 use super::framing::sse::{self, Data};
 use super::framing::{Framer, binary};
 use super::json::{self, Fault, Json, Token};
-use super::learned::Frame;
+use super::learned::Frames;
+use super::pattern::Pattern;
+use super::pieces::Pieces;
 use super::{Delta, Dialect, Sink, unreadable};
 use crate::{Error, Limits};
 
@@ -42,7 +44,7 @@ pub(super) struct Events {
     decoder: Decoder,
     tokens: Vec<Token>,
     memory: Memory,
-    frame: Frame,
+    frames: Frames,
     /// Set in a binary stream, where a frame covers the headers and payload of events with headers this long.
     headers_length: Option<usize>,
     learns_frames: bool,
@@ -63,7 +65,7 @@ impl Events {
             decoder: Decoder::new(dialect),
             tokens: Vec::new(),
             memory: Memory::default(),
-            frame: Frame::default(),
+            frames: Frames::default(),
             headers_length: None,
             learns_frames,
             max_depth: max_depth(limits),
@@ -81,50 +83,52 @@ impl Events {
         self.is_untouched
     }
 
-    /// Gathers the text of the events at the front of `input` that fit the frame, and gives their length.
+    /// The length that an event must have to fit the last frame, if there is one that reaches from event to event.
     #[inline(always)]
-    pub(super) fn replay_all(&mut self, input: &[u8], max_event: usize) -> usize {
-        let mut at = 0;
-        if let Some(channel) = self.frame.channel().filter(|_| self.headers_length.is_none()) {
-            while at < input.len() {
-                let window = &input[at..input.len().min(at + max_event)];
-                let Some((text, length)) = self.frame.read(window) else { break };
-                self.memory.pieces.gather(channel, window, text);
-                at += length;
-            }
+    pub(super) fn shortest_fit(&self) -> Option<usize> {
+        self.frames.last().filter(|_| self.headers_length.is_none()).map(|(_, pattern)| pattern.shortest())
+    }
+
+    /// Gathers the text of the events at the front of `input` that fit the last frame, until `enough` bytes are read.
+    /// Returns their length.
+    #[inline(always)]
+    pub(super) fn replay(&mut self, input: &[u8], max_event: usize, enough: usize) -> usize {
+        match (self.frames.last(), self.memory.pieces.room()) {
+            (Some((_, pattern)), Some(out)) => pattern.read(input, max_event, enough, out),
+            _ => 0,
         }
-        at
     }
 
     /// Passes on the gathered text: one push for many events.
     #[inline(always)]
     pub(super) fn flush(&mut self, sink: &mut (impl Sink + ?Sized)) -> Result<(), Error> {
-        self.frame.channel().map_or(Ok(()), |channel| self.memory.pieces.flush(channel, sink))
+        self.frames.last().map_or(Ok(()), |(channel, _)| self.memory.pieces.flush(channel, sink))
     }
 
-    fn replay_one(&mut self, event: &[u8]) -> bool {
-        let Some(channel) = self.frame.channel() else { return false };
-        let fit = self.frame.read(event).filter(|&(_, length)| length == event.len());
-        fit.map(|(text, _)| self.memory.pieces.gather(channel, event, text)).is_some()
-    }
-
-    /// Makes way for a full parse, which may change what the learned frame meant.
-    fn leave_frame(&mut self, sink: &mut dyn Sink) -> Result<(), Failure> {
+    /// Gathers the text of one whole event, if it fits any frame.
+    fn replay_one(&mut self, event: &[u8], sink: &mut dyn Sink) -> Result<bool, Failure> {
+        let fits =
+            |pattern: &Pattern, pieces: &mut Pieces| pieces.room().is_some_and(|out| pattern.read_whole(event, out));
+        if self.frames.last().is_some_and(|(_, pattern)| fits(pattern, &mut self.memory.pieces)) {
+            return Ok(true);
+        }
         self.flush(sink).map_err(Failure::Passed)?;
-        self.frame.forget();
+        Ok(self.frames.switch(|pattern| fits(pattern, &mut self.memory.pieces)))
+    }
+
+    /// Makes way for an event that may change what the learned frames meant.
+    fn leave_frames(&mut self, sink: &mut dyn Sink) -> Result<(), Failure> {
+        self.flush(sink).map_err(Failure::Passed)?;
+        self.frames.forget();
         Ok(())
     }
 
     pub(super) fn read(&mut self, framer: &Framer, event: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
         match (framer, event) {
             (Framer::Binary(_), _) => self.read_binary(&binary::Message::open(event)?, sink),
-            _ if self.replay_one(event) => Ok(()),
+            _ if self.replay_one(event, sink)? => Ok(()),
             (Framer::Sse(_), _) => self.read_sse(event, false, sink),
-            (Framer::Objects(_), [b'{', ..]) => {
-                let piece = self.parse(event, Context::default(), sink)?;
-                self.learn(event, 0, event, piece);
-                Ok(())
-            }
+            (Framer::Objects(_), [b'{', ..]) => self.parse(event, Context::default(), Some((event, 0)), sink),
             (Framer::Objects(_), b"]") => self.end(event, sink),
             (Framer::Objects(_), b"[" | b",") => Ok(()),
             (Framer::Objects(_), _) if event.trim_ascii().is_empty() => Ok(()),
@@ -136,9 +140,7 @@ impl Events {
     pub(super) fn read_last(&mut self, framer: &Framer, event: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
         match framer {
             Framer::Sse(_) => self.read_sse(event, true, sink),
-            Framer::Objects(_) => {
-                self.parse(event, Context { is_last: true, ..Context::default() }, sink).map(|_piece| ())
-            }
+            Framer::Objects(_) => self.parse(event, Context { is_last: true, ..Context::default() }, None, sink),
             Framer::Binary(_) if self.is_untouched && event[0] != 0 => Err(unreadable::foreign(event).into()),
             Framer::Binary(_) => {
                 self.headers_length.get_or_insert(0);
@@ -161,13 +163,7 @@ impl Events {
         match data.trim_ascii() {
             [] => Ok(()),
             b"[DONE]" => self.end(data, sink),
-            [b'{', ..] => {
-                let piece = self.parse(data, context, sink)?;
-                if let Some(start) = start.filter(|_| !is_last) {
-                    self.learn(event, start, data, piece);
-                }
-                Ok(())
-            }
+            [b'{', ..] => self.parse(data, context, start.filter(|_| !is_last).map(|start| (event, start)), sink),
             text if context.name == b"error" => self.fail(String::from_utf8_lossy(text).into_owned(), sink),
             // A named event may hold anything. In an unnamed one, broken JSON could hide lost text.
             _ if is_last || !matches!(context.name, b"" | b"message") => Ok(()),
@@ -180,10 +176,12 @@ impl Events {
 
     fn read_binary(&mut self, message: &binary::Message<'_>, sink: &mut dyn Sink) -> Result<(), Failure> {
         let has_same_headers = self.headers_length.replace(message.headers_length) == Some(message.headers_length);
-        if has_same_headers && self.replay_one(message.bytes) {
+        if has_same_headers && self.replay_one(message.bytes, sink)? {
             return Ok(());
         }
-        self.leave_frame(sink)?;
+        if !has_same_headers {
+            self.leave_frames(sink)?;
+        }
         let (headers, payload) = (message.headers()?, &message.bytes[message.headers_length..]);
         if headers.is_failure || headers.event_type == b"chunk" {
             let is_json = json::index(payload, self.max_depth, &mut self.tokens).is_ok();
@@ -195,16 +193,23 @@ impl Events {
             let event = base64::engine::general_purpose::STANDARD.decode(json.root().get("bytes").bytes());
             let event =
                 event.map_err(|error| unreadable::because(format!("a Bedrock chunk is not base64: {error}")))?;
-            self.parse(&event, Context::default(), sink)?;
+            self.parse(&event, Context::default(), None, sink)?;
         } else if !payload.is_empty() {
-            let piece = self.parse(payload, Context { name: headers.event_type, ..Context::default() }, sink)?;
-            self.learn(message.bytes, message.headers_length, payload, piece);
+            let context = Context { name: headers.event_type, ..Context::default() };
+            self.parse(payload, context, Some((message.bytes, message.headers_length)), sink)?;
         }
         Ok(())
     }
 
-    fn parse(&mut self, text: &[u8], context: Context<'_>, sink: &mut dyn Sink) -> Result<Option<Piece>, Failure> {
-        self.leave_frame(sink)?;
+    /// `event` is the one that `text` stands in, and where, if a frame may be learned from it.
+    fn parse(
+        &mut self,
+        text: &[u8],
+        context: Context<'_>,
+        event: Option<(&[u8], usize)>,
+        sink: &mut dyn Sink,
+    ) -> Result<(), Failure> {
+        self.flush(sink).map_err(Failure::Passed)?;
         let is_first = std::mem::take(&mut self.is_untouched);
         let is_broken_off = match json::index(text, self.max_depth, &mut self.tokens) {
             Ok(()) => false,
@@ -220,31 +225,28 @@ impl Events {
             if probe.has_text {
                 sink.lose_text();
             }
-            return Ok(None);
+            return Ok(());
         }
         let mut emitter = Emitter::new(sink, &mut self.memory, is_broken_off);
         self.decoder.read(json.root(), context, &mut emitter);
-        let piece = emitter.into_piece().map_err(Failure::Passed)?;
+        match (emitter.into_piece().map_err(Failure::Passed)?, event) {
+            (Some(piece), Some((event, start))) if self.learns_frames => self.frames.learn(event, start, &json, piece),
+            _ => self.frames.forget(),
+        }
         if !is_broken_off {
             self.note_stranger(text);
         }
-        Ok(piece)
-    }
-
-    fn learn(&mut self, event: &[u8], json_start: usize, text: &[u8], piece: Option<Piece>) {
-        if let Some(piece) = piece.filter(|_| self.learns_frames) {
-            self.frame.learn(event, json_start, &Json { text, tokens: &self.tokens }, piece);
-        }
+        Ok(())
     }
 
     fn end(&mut self, marker: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
-        self.leave_frame(sink)?;
+        self.leave_frames(sink)?;
         self.note_stranger(marker);
         sink.delta(Delta::End).map_err(Failure::Passed)
     }
 
     fn fail(&mut self, message: String, sink: &mut dyn Sink) -> Result<(), Failure> {
-        self.leave_frame(sink)?;
+        self.leave_frames(sink)?;
         self.is_untouched = false;
         self.decoder.has_understood = true;
         sink.delta(Delta::Error(message.into())).map_err(Failure::Passed)

@@ -8,77 +8,100 @@ use std::ops::Range;
 
 use super::Channel;
 use super::emitter::Piece;
-use super::json::{Json, Shape, Token, window};
+use super::json::{Json, Shape, Token};
+use super::pattern::{Hole, Pattern};
 
 /// Members known to change with every event. Others are found by comparing two events.
 const PADDING: [&str; 4] = ["obfuscation", "sequence_number", "p", "created_at"];
 const MAX_BYTES: usize = 8 << 10;
 const MAX_TOKENS: usize = u128::BITS as usize;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Hole {
-    Text,
-    String,
-    Digits,
-    Spaces,
-}
+/// So many calls may take turns, and each keep its frame.
+const MAX_CALLS: usize = 8;
 
-#[derive(Debug, Clone)]
-struct Step {
-    literal: Range<usize>,
-    then: Hole,
+#[derive(Debug, Clone, Default)]
+pub(super) struct Frames {
+    last: Frame,
+    /// Those of other calls, as long as nothing but pieces of calls has come since.
+    others: Vec<Frame>,
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Frame {
+struct Frame {
     /// Where the text goes; `None` while there is no frame.
     channel: Option<Channel>,
+    pattern: Pattern,
     bytes: Vec<u8>,
-    steps: Vec<Step>,
-    /// Where the literal after the last hole begins.
-    tail: usize,
     /// Where each token stands in `bytes`.
     spans: Vec<Range<usize>>,
     /// A bit for each token that has been seen to change.
     varying: u128,
 }
 
-impl Frame {
-    pub(super) fn channel(&self) -> Option<Channel> {
-        self.channel
+impl Frames {
+    /// The frame that was learned or used last.
+    #[inline(always)]
+    pub(super) fn last(&self) -> Option<(Channel, &Pattern)> {
+        Some((self.last.channel?, &self.last.pattern))
+    }
+
+    /// Makes another frame the last, if `fits` accepts one.
+    pub(super) fn switch(&mut self, mut fits: impl FnMut(&Pattern) -> bool) -> bool {
+        let other = self.others.iter_mut().find(|other| fits(&other.pattern));
+        other.map(|other| std::mem::swap(other, &mut self.last)).is_some()
     }
 
     pub(super) fn forget(&mut self) {
-        self.channel = None;
+        self.last.channel = None;
+        self.others.clear();
     }
 
     /// Learns from `event`, which holds `json` from `json_start` on and gave nothing but `piece`.
     pub(super) fn learn(&mut self, event: &[u8], json_start: usize, json: &Json<'_>, piece: Piece) {
         if event.len() > MAX_BYTES || json.tokens.len() > MAX_TOKENS || json.tokens[piece.position].was_read.get() {
-            return;
+            return self.forget();
         }
+        match (self.last.channel, piece.channel) {
+            (Some(Channel::Arguments(last)), Channel::Arguments(next)) if piece.is_aloof => {
+                self.others.retain(|other| other.channel != Some(piece.channel));
+                if last != next && self.others.len() + 1 < MAX_CALLS {
+                    self.others.push(self.last.clone());
+                }
+            }
+            _ => self.others.clear(),
+        }
+        self.last.learn(event, json_start, json, piece);
+    }
+}
+
+impl Frame {
+    fn learn(&mut self, event: &[u8], json_start: usize, json: &Json<'_>, piece: Piece) {
         self.compare(json);
         let in_event = |token: &Token| token.span().start + json_start..token.span().end + json_start;
         event.clone_into(&mut self.bytes);
         self.spans.clear();
         self.spans.extend(json.tokens.iter().map(in_event));
-        self.steps.clear();
-        self.tail = 0;
+        self.pattern.clear();
 
+        let mut rest = 0;
+        let mut up_to = |span: Range<usize>| &event[std::mem::replace(&mut rest, span.end)..span.start];
         let mut holes = self.varying | 1 << piece.position;
         while holes != 0 {
             let position = holes.trailing_zeros() as usize;
             holes &= holes - 1;
-            let hole = if position == piece.position { Some(Hole::Text) } else { unread_hole(json, position) };
-            if let Some(hole) = hole {
-                self.cut_out(self.spans[position].clone(), hole);
+            if position == piece.position {
+                self.pattern.push(up_to(self.spans[position].clone()), None);
+                self.pattern.push_text();
+            } else if let Some(hole) = unread_hole(json, position) {
+                self.pattern.push(up_to(self.spans[position].clone()), Some(hole));
             }
         }
         let last_brace = self.spans[0].end - 1;
         let spaces = event[..last_brace].iter().rev().take_while(|&&byte| byte == b' ').count();
         if spaces > 0 {
-            self.cut_out(last_brace - spaces..last_brace, Hole::Spaces);
+            self.pattern.push(up_to(last_brace - spaces..last_brace), Some(Hole::Spaces));
         }
+        self.pattern.push(&event[rest..], None);
         self.channel = Some(piece.channel);
     }
 
@@ -95,31 +118,6 @@ impl Frame {
                 self.varying |= 1 << position;
             }
         }
-    }
-
-    fn cut_out(&mut self, span: Range<usize>, hole: Hole) {
-        self.steps.push(Step { literal: self.tail..span.start, then: hole });
-        self.tail = span.end;
-    }
-
-    /// If `input` opens with an event that fits, gives where its text is spelled, and its length.
-    #[inline(always)]
-    pub(super) fn read(&self, input: &[u8]) -> Option<(Range<usize>, usize)> {
-        let after = |at: usize, literal: &[u8]| input.get(at..)?.starts_with(literal).then_some(at + literal.len());
-        let (mut at, mut text) = (0, 0..0);
-        for step in &self.steps {
-            let start = after(at, &self.bytes[step.literal.clone()])?;
-            at = match step.then {
-                Hole::Text => window::string_end(input, start).inspect(|&end| text = start..end)?,
-                Hole::String => window::string_end(input, start)?,
-                Hole::Digits => {
-                    start + input[start..].iter().position(|byte| !byte.is_ascii_digit()).filter(|&n| n > 0)?
-                }
-                Hole::Spaces => window::spaces_end(input, start)?,
-            };
-        }
-        // A dialect may look elsewhere when the text is empty.
-        after(at, &self.bytes[self.tail..]).filter(|_| !text.is_empty()).map(|end| (text, end))
     }
 }
 

@@ -10,6 +10,7 @@ mod events;
 mod framing;
 mod json;
 mod learned;
+mod pattern;
 mod pieces;
 mod sniff;
 mod unreadable;
@@ -22,6 +23,9 @@ pub(crate) use sniff::{Signature, Sniffer};
 use crate::{Error, Limits};
 use events::{Events, Failure};
 use framing::Framer;
+
+/// The holes of most events take no more bytes than this.
+const USUAL_HOLES: usize = 128;
 
 /// Reads one response body.
 #[derive(Debug, Clone)]
@@ -51,6 +55,9 @@ impl Wire {
     #[inline]
     pub(crate) fn push(&mut self, mut input: &[u8], sink: &mut impl Sink) -> Result<(), Error> {
         let mut result = Ok(());
+        if !self.pending.is_empty() {
+            input = self.replay_pending(input);
+        }
         if self.pending.is_empty() {
             input = self.replay(input);
         }
@@ -64,9 +71,32 @@ impl Wire {
     /// Takes the events that fit the learned frame off the front of `input`, without looking for their ends first.
     #[inline(always)]
     fn replay<'a>(&mut self, input: &'a [u8]) -> &'a [u8] {
-        let length = self.events.replay_all(input, self.max_event);
+        let Some(enough) = self.events.shortest_fit().and_then(|shortest| input.len().checked_sub(shortest)) else {
+            return input;
+        };
+        let length = self.events.replay(input, self.max_event, enough);
         self.offset += length as u64;
         &input[length..]
+    }
+
+    /// The same for the one event that an earlier push left unfinished.
+    #[inline(never)]
+    fn replay_pending<'a>(&mut self, input: &'a [u8]) -> &'a [u8] {
+        let held = self.pending.len();
+        let (Some(shortest), Some(framer)) = (self.events.shortest_fit(), &mut self.framer) else { return input };
+        if held + input.len() < shortest || held >= shortest + USUAL_HOLES {
+            return input;
+        }
+        self.pending.extend_from_slice(&input[..input.len().min(shortest + USUAL_HOLES - held)]);
+        let length = self.events.replay(&self.pending, self.max_event, 1);
+        if length == 0 {
+            self.pending.truncate(held);
+            return input;
+        }
+        framer.restart();
+        self.pending.clear();
+        self.offset += length as u64;
+        &input[length - held..]
     }
 
     #[inline(never)]

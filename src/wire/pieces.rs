@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::json::string;
 use super::{Channel, Sink};
@@ -17,24 +16,19 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
-    /// Adds the piece that is spelled at `span` of `event`.
+    /// Where to append whole characters, unless half of one is waiting.
     #[inline(always)]
-    pub(super) fn gather(&mut self, channel: Channel, event: &[u8], span: Range<usize>) {
-        let kept = self.gathered.len();
-        if !self.half_characters.is_empty() || string::unescape_in(event, span.clone(), &mut self.gathered).is_none() {
-            self.gathered.truncate(kept);
-            self.gather_with_care(channel, &event[span]);
-        }
+    pub(super) fn room(&mut self) -> Option<&mut Vec<u8>> {
+        self.half_characters.is_empty().then_some(&mut self.gathered)
     }
 
-    /// Adds a piece of any length, and with any escapes.
-    #[inline(never)]
-    pub(super) fn gather_with_care(&mut self, channel: Channel, spelling: &[u8]) {
+    /// Adds a piece as it is spelled.
+    pub(super) fn gather(&mut self, channel: Channel, spelling: &[u8]) {
         let spelling = match self.half_characters.remove(&channel) {
             Some(half) => Cow::Owned([&half, spelling].concat()),
             None => Cow::Borrowed(spelling),
         };
-        self.gathered.reserve(spelling.len().max(256));
+        self.gathered.reserve((spelling.len() + 64).max(256));
         let unfinished = string::unescape(&spelling, &mut self.gathered);
         if !unfinished.is_empty() {
             self.half_characters.insert(channel, unfinished.to_vec());

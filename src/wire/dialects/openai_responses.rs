@@ -48,8 +48,11 @@ impl Responses {
             b"refusal.done" => self.text(event, Carrier::Parts, Channel::Refusal, event.get("refusal"), out),
             b"reasoning_summary_text.delta" | b"reasoning_text.delta" => _ = out.piece(Channel::Reasoning, delta),
             b"function_call_arguments.delta" => {
-                let place = self.place_of_piece(event);
+                let (known, place) = (self.items.len(), self.place_of_piece(event));
                 self.carry(place, Carrier::Deltas, || out.arguments_piece(Some(place as u64), delta));
+                if place == known {
+                    out.reroute();
+                }
             }
             b"function_call_arguments.done" => {
                 let place = self.place_of_piece(event);

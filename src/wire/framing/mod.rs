@@ -28,6 +28,15 @@ impl Framer {
         }
     }
 
+    /// The current event has been read to its end by someone else.
+    pub(super) fn restart(&mut self) {
+        match self {
+            Self::Sse(lines) => *lines = Default::default(),
+            Self::Objects(brackets) => *brackets = Default::default(),
+            Self::Binary(prelude) => *prelude = Default::default(),
+        }
+    }
+
     /// Reads on in the current event, and gives the length of its remainder if it ends within `input`.
     pub(super) fn find_end(&mut self, input: &[u8], max_event: usize) -> Result<Option<usize>, Error> {
         match self {

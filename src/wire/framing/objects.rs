@@ -1,6 +1,6 @@
 //! JSON objects one after another: a plain body, NDJSON, or the items of Gemini's array.
 
-use crate::wire::json::string;
+use crate::wire::json::window;
 
 /// Finds the end of an object. Each byte between objects is an event of its own.
 #[derive(Debug, Clone, Default)]
@@ -20,9 +20,8 @@ impl Brackets {
             if self.is_after_backslash {
                 self.is_after_backslash = false;
             } else if self.is_in_string {
-                at = string::find_quote_or_backslash(input, at)?;
-                self.is_after_backslash = input[at] == b'\\';
-                self.is_in_string = self.is_after_backslash;
+                at = window::inside(input, at).end;
+                (self.is_in_string, self.is_after_backslash) = (at >= input.len(), at > input.len());
             } else if byte == b'"' {
                 self.is_in_string = true;
             } else if byte == b'{' {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::string;
+use super::window::{Inside, inside};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -163,17 +163,14 @@ impl Indexer<'_> {
     #[inline(always)]
     fn string(&mut self) -> Result<(), Fault> {
         let start = self.at + 1;
-        let (mut end, mut has_escapes) = (start, false);
-        while let Some(stop) = string::find_quote_or_backslash(self.text, end) {
-            if self.text[stop] == b'"' {
-                self.add(Shape::String, start..stop, has_escapes);
-                self.at += 1;
-                return Ok(());
-            }
-            (end, has_escapes) = (stop + 2, true);
+        let Inside { end, has_escapes } = inside(self.text, start);
+        if end >= self.text.len() {
+            self.add(Shape::String, start..self.text.len(), has_escapes).is_open = true;
+            return Err(Fault::Open);
         }
-        self.add(Shape::String, start..self.text.len(), has_escapes).is_open = true;
-        Err(Fault::Open)
+        self.add(Shape::String, start..end, has_escapes);
+        self.at += 1;
+        Ok(())
     }
 
     #[inline(always)]

@@ -1,49 +1,35 @@
-//! Scans and decodes the strings of an envelope.
+//! Decodes the strings of an envelope.
 
-use std::ops::Range;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::bytes::{SHORT_ESCAPES, bytes_before, first_equal};
+use super::window::window;
+use crate::bytes::SHORT_ESCAPES;
+use crate::unescape::{self, Unescaped, before};
 
+/// Appends the meaning of the inside of a string from `at` on, a vector at a time, up to anything that needs a closer
+/// look. Returns where that is. It needs a vector of input, and as much spare capacity.
 #[inline(always)]
-fn quotes_and_backslashes(word: u64) -> u64 {
-    first_equal(word, b'"') | first_equal(word, b'\\')
-}
-
-/// The first quote or backslash at or after `from`.
-#[inline(always)]
-pub(crate) fn find_quote_or_backslash(text: &[u8], mut from: usize) -> Option<usize> {
-    // Most strings end before a call to `memchr` would have paid off.
-    for _ in 0..3 {
-        let Some(word) = text.get(from..)?.first_chunk() else { break };
-        let found = quotes_and_backslashes(u64::from_le_bytes(*word));
-        if found != 0 {
-            return Some(from + bytes_before(found));
+pub(crate) fn unescape_run<S: Simd, V: SimdBase<S, Element = u8>>(
+    simd: S,
+    input: &[u8],
+    mut at: usize,
+    out: &mut Vec<u8>,
+) -> usize {
+    while let Some((bytes, skipped)) = window::<S, V>(simd, input, at) {
+        let Unescaped { meaning, kept, stops, .. } = unescape::unescape(simd, bytes, skipped);
+        let (length, taken) = (out.len(), before(stops) & u64::MAX >> (64 - V::LEN));
+        if out.capacity() - length < V::LEN {
+            break;
         }
-        from += 8;
+        out.extend_from_slice(meaning.as_slice());
+        out.truncate(length + (kept & taken).count_ones() as usize);
+        if stops != 0 {
+            return at + (stops >> skipped).trailing_zeros() as usize;
+        }
+        at += V::LEN - skipped;
     }
-    memchr::memchr2(b'"', b'\\', text.get(from..)?).map(|length| from + length)
-}
-
-/// [`unescape`] for the string at `span` of `input`, with copies of a fixed size, which have no branches.
-///
-/// It gives up, with part of the meaning appended, where `unescape` would keep or return an escape.
-#[inline(always)]
-pub(crate) fn unescape_in(input: &[u8], mut span: Range<usize>, out: &mut Vec<u8>) -> Option<()> {
-    loop {
-        // Near the end of the input, the word is read from further back and shifted.
-        let start = span.start.min(input.len().checked_sub(8)?);
-        let word = u64::from_le_bytes(*input[start..].first_chunk()?) >> (8 * (span.start - start));
-        let (length, plain) = (out.len(), span.len().min(bytes_before(quotes_and_backslashes(word))));
-        out.extend_from_slice(&word.to_le_bytes());
-        out.truncate(length + plain);
-        span.start += plain;
-        if span.is_empty() {
-            return Some(());
-        }
-        if input[span.start] == b'\\' {
-            span.start += push_escaped(&input[span.clone()], out)?;
-        }
-    }
+    at
 }
 
 /// The UTF-16 unit of the `\uXXXX` that opens `text`.
@@ -53,17 +39,12 @@ fn unit(text: &[u8]) -> Option<u16> {
 }
 
 /// Appends the character whose escape opens `text`, and gives the length of that escape.
-#[inline(always)]
-fn push_escaped(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
+#[inline]
+pub(crate) fn push_escaped(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     if let meaning @ 1.. = SHORT_ESCAPES[usize::from(*text.get(1)?)] {
         out.push(meaning);
         return Some(2);
     }
-    push_unicode(text, out)
-}
-
-#[inline(never)]
-fn push_unicode(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     let units = [unit(text)?, unit(&text[6..]).unwrap_or(0)];
     let character = char::decode_utf16(units).next()?.ok()?;
     out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
@@ -74,22 +55,26 @@ fn push_unicode(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
 ///
 /// An escape with no meaning, such as a lone surrogate, is kept as spelled, so that the reader of the text names it.
 /// If one at the very end is only the first part of a character, it is left out and returned.
-pub(crate) fn unescape<'a>(mut spelling: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
-    while let Some(backslash) = find_quote_or_backslash(spelling, 0) {
-        out.extend_from_slice(&spelling[..backslash]);
-        spelling = &spelling[backslash..];
-        let length = match push_escaped(spelling, out) {
-            Some(length) => length,
-            None if is_unfinished(spelling) => return spelling,
-            None => {
-                out.push(spelling[0]);
+pub(crate) fn unescape<'a>(spelling: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
+    dispatch!(Level::new(), simd => unescape_all(simd, spelling, out))
+}
+
+#[inline(always)]
+fn unescape_all<'a, S: Simd>(simd: S, spelling: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
+    let mut at = 0;
+    loop {
+        at = unescape_run::<S, u8x64<S>>(simd, spelling, at, out);
+        let rest = &spelling[at..];
+        let Some(&byte) = rest.first() else { return rest };
+        at += match (byte == b'\\').then(|| push_escaped(rest, out)) {
+            Some(Some(length)) => length,
+            Some(None) if is_unfinished(rest) => return rest,
+            _ => {
+                out.push(byte);
                 1
             }
         };
-        spelling = &spelling[length..];
     }
-    out.extend_from_slice(spelling);
-    &[]
 }
 
 fn is_unfinished(escape: &[u8]) -> bool {

@@ -1,61 +1,81 @@
 //! Measures short runs of bytes without branching on them. Their lengths are random, so a loop would be mispredicted
 //! once an event, which costs as much as all the rest.
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
 
-const WIDTH: usize = 16;
+use crate::bytes::{BASELINE, escaped_by};
+use crate::unescape::before;
 
-/// Up to 16 bytes of an input, for questions that are answered with one bit a byte.
-#[derive(Clone, Copy)]
-struct Window {
-    bytes: u8x16,
-    /// Near the end of the input, the window is moved back by so many bytes.
-    skipped: usize,
-}
-
-impl Window {
-    #[inline(always)]
-    fn at(input: &[u8], at: usize) -> Option<Self> {
-        let start = at.min(input.len().checked_sub(WIDTH)?);
-        (at < input.len()).then_some(Self { bytes: u8x16::new(*input[start..].first_chunk()?), skipped: at - start })
-    }
-
-    #[inline(always)]
-    fn equal(self, byte: u8) -> u32 {
-        self.bytes.cmp_eq(u8x16::splat(byte)).move_mask() as u32 >> self.skipped
-    }
-
-    #[inline(always)]
-    fn controls(self) -> u32 {
-        self.bytes.min(u8x16::splat(b' ' - 1)).cmp_eq(self.bytes).move_mask() as u32 >> self.skipped
-    }
-}
-
-/// Where the string ends whose inside begins at `at`: at its closing quote, or at a control character.
+/// A vector of the input from `at` on, and how many bytes before `at` it begins: near the end it is moved back.
 #[inline(always)]
-pub(crate) fn string_end(input: &[u8], mut at: usize) -> Option<usize> {
-    const ODD: u32 = 0xAAAA_AAAA;
+pub(super) fn window<S: Simd, V: SimdBase<S, Element = u8>>(simd: S, input: &[u8], at: usize) -> Option<(V, usize)> {
+    let start = at.min(input.len().checked_sub(V::LEN)?);
+    (at < input.len()).then_some(())?;
+    Some((V::from_slice(simd, input.get(start..)?.get(..V::LEN)?), at - start))
+}
+
+/// The first byte from `at` on that `stops` sets a bit for. `None` if there is none, or the input is very short.
+#[inline(always)]
+pub(crate) fn find<S: Simd>(simd: S, input: &[u8], mut at: usize, stops: impl Fn(u8x32<S>) -> u64) -> Option<usize> {
     loop {
-        let window = Window::at(input, at)?;
-        let backslashes = window.equal(b'\\');
-        // The borrow runs along each row of backslashes, and leaves every second byte of it set (as in simdjson).
-        let escaped = ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD) ^ backslashes;
-        let ends = window.equal(b'"') & !escaped | window.controls();
+        let (bytes, skipped) = window(simd, input, at)?;
+        match stops(bytes) >> skipped {
+            0 => at += u8x32::<S>::LEN,
+            found => return Some(at + found.trailing_zeros() as usize),
+        }
+    }
+}
+
+/// How a string goes on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Inside {
+    /// Where its closing quote is. If it is open, the length of the text, or one more if that ends in half an escape.
+    pub(crate) end: usize,
+    pub(crate) has_escapes: bool,
+}
+
+/// Reads the inside of a string from `at` on, which is not within an escape.
+#[inline(always)]
+pub(crate) fn inside(text: &[u8], at: usize) -> Inside {
+    match text.get(at..).and_then(<[u8]>::first_chunk).map(quotes_and_backslashes) {
+        Some((quotes, backslashes)) if quotes.trailing_zeros() < backslashes.trailing_zeros() => {
+            Inside { end: at + quotes.trailing_zeros() as usize, has_escapes: false }
+        }
+        _ => long_inside(text, at),
+    }
+}
+
+#[inline(never)]
+fn long_inside(text: &[u8], at: usize) -> Inside {
+    dispatch!(Level::new(), simd => scan_inside(simd, text, at))
+}
+
+#[inline(always)]
+fn scan_inside<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Inside {
+    let mut has_escapes = false;
+    while let Some((bytes, skipped)) = window::<S, u8x64<S>>(simd, text, at) {
+        let (quotes, backslashes) =
+            (bytes.simd_eq(b'"').to_bitmask() >> skipped, bytes.simd_eq(b'\\').to_bitmask() >> skipped);
+        let escaped = escaped_by(backslashes);
+        let ends = quotes & !escaped;
+        has_escapes |= backslashes & before(ends) != 0;
         if ends != 0 {
-            return Some(at + ends.trailing_zeros() as usize);
+            return Inside { end: at + ends.trailing_zeros() as usize, has_escapes };
         }
-        at += WIDTH - (escaped >> WIDTH & 1) as usize;
+        at += u8x64::<S>::LEN - skipped + ((backslashes & !escaped) << skipped >> 63) as usize;
     }
+    while let Some(&byte) = text.get(at).filter(|&&byte| byte != b'"') {
+        has_escapes |= byte == b'\\';
+        at += 1 + usize::from(byte == b'\\');
+    }
+    Inside { end: at, has_escapes }
 }
 
-/// Where the spaces end that begin at `at`.
 #[inline(always)]
-pub(crate) fn spaces_end(input: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        let length = Window::at(input, at)?.equal(b' ').trailing_ones() as usize;
-        at += length;
-        if length < WIDTH {
-            return Some(at);
-        }
-    }
+fn quotes_and_backslashes(bytes: &[u8; 16]) -> (u64, u64) {
+    dispatch!(BASELINE, simd => {
+        let bytes = u8x16::load_array_ref(simd, bytes);
+        (bytes.simd_eq(b'"').to_bitmask(), bytes.simd_eq(b'\\').to_bitmask())
+    })
 }
