@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::asked::Asked;
 use super::calls::{CallEnding, Calls};
 use super::ending::{Ending, Stop};
-use super::text::{Listener, Part, Text};
+use super::text::{Listener, Part, Text, append};
 use crate::wire::{Channel, Delta, Sink};
 use crate::{Error, ErrorKind, ParserOptions, Schema};
 
@@ -19,6 +19,8 @@ pub(super) struct Assembly {
     pub(super) reasoned_at: Option<usize>,
     /// A stop sequence of the request that could have come next where the JSON stopped.
     pub(super) fitting_stop: Option<String>,
+    /// Reasoning or a refusal, between its decoding and its being noted.
+    aside: Vec<u8>,
     is_prefill_due: bool,
     text_limit: usize,
     text_left: usize,
@@ -34,6 +36,7 @@ impl Assembly {
             ending: Ending::default(),
             reasoned_at: None,
             fitting_stop: None,
+            aside: Vec::new(),
             text_limit: options.limits.text,
             text_left: options.limits.text,
         }
@@ -54,33 +57,40 @@ impl Feed<'_, '_> {
         self.assembly.content.supply(&self.assembly.asked.prefill, Part::Content, &mut self.listener)
     }
 
-    /// Counts text of any part against the limit.
-    #[inline(always)]
-    fn part_text(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error> {
-        let Some(text_left) = self.assembly.text_left.checked_sub(text.len()) else {
-            return self.overflow(channel, text);
-        };
-        self.assembly.text_left = text_left;
-        match channel {
-            Channel::Arguments(index) => self.assembly.calls.push(index, text, false, &mut self.listener),
-            Channel::ParsedArguments(index) => self.assembly.calls.push(index, text, true, &mut self.listener),
-            _ => {
-                if self.assembly.is_prefill_due {
-                    self.read_prefill()?;
-                }
-                self.assembly.content.append(text);
-                self.assembly.content.parse(0, Part::Content, &mut self.listener)
+    /// Takes the text that was appended to a call, or to what is no part.
+    #[inline(never)]
+    fn take_other(&mut self, channel: Channel) -> Result<(), Error> {
+        let Assembly { calls, aside, text_left, .. } = &mut *self.assembly;
+        let (Channel::Arguments(index) | Channel::ParsedArguments(index)) = channel else {
+            let mut text = std::mem::take(aside);
+            if !text.is_empty() {
+                self.note_aside(channel, &text);
             }
+            text.clear();
+            self.assembly.aside = text;
+            return Ok(());
+        };
+        let Some((length, fits)) = calls.text(index).map(|text| text.count(text_left)) else { return Ok(()) };
+        if length > 0 {
+            calls.read(index, length, matches!(channel, Channel::ParsedArguments(_)), &mut self.listener)?;
+        }
+        if fits { Ok(()) } else { Err(self.overflow()) }
+    }
+
+    fn note_aside(&mut self, channel: Channel, text: &[u8]) {
+        match channel {
+            Channel::Refusal => self.assembly.ending.refuse(text),
+            _ => self.assembly.reasoned_at = Some(self.assembly.content.bytes().len()),
         }
     }
 
     #[cold]
-    #[inline(never)]
-    fn overflow(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error> {
-        self.part_text(channel, &text[..self.assembly.text_left])?;
+    fn overflow(&self) -> Error {
         let limit = self.assembly.text_limit;
-        let message = format!("the reply's text is longer than the limit of {limit} bytes (`Limits::text`)");
-        Err(Error::new(ErrorKind::Limit, message))
+        Error::new(
+            ErrorKind::Limit,
+            format!("the reply's text is longer than the limit of {limit} bytes (`Limits::text`)"),
+        )
     }
 
     fn call(&mut self, index: Option<u64>, id: Option<&str>, name: Option<&str>, text: &str) -> Result<(), Error> {
@@ -117,15 +127,45 @@ impl Feed<'_, '_> {
 }
 
 impl Sink for Feed<'_, '_> {
-    #[inline]
     fn text(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error> {
+        // One byte past the limit is enough to show that it is passed.
+        let within_limit = &text[..text.len().min(self.assembly.text_left.saturating_add(1))];
+        let text = match channel {
+            Channel::Reasoning | Channel::Refusal => {
+                self.note_aside(channel, text);
+                return Ok(());
+            }
+            _ if text.is_empty() => return Ok(()),
+            Channel::Content if self.assembly.is_prefill_due => self.read_prefill().map(|()| within_limit)?,
+            Channel::Content => within_limit,
+            Channel::Arguments(index) | Channel::ParsedArguments(index) => {
+                self.assembly.calls.expect(index, &mut self.listener).map(|()| within_limit)?
+            }
+        };
+        self.buffer(channel).into_iter().for_each(|buffer| append(buffer, text));
+        self.take_appended(channel)
+    }
+
+    #[inline(always)]
+    fn buffer(&mut self, channel: Channel) -> Option<&mut Vec<u8>> {
         match channel {
-            Channel::Reasoning => self.assembly.reasoned_at = Some(self.assembly.content.bytes().len()),
-            Channel::Refusal => self.assembly.ending.refuse(text),
-            _ if text.is_empty() => {}
-            _ => return self.part_text(channel, text),
+            Channel::Content => Some(self.assembly.content.buffer()),
+            Channel::Arguments(index) | Channel::ParsedArguments(index) => {
+                self.assembly.calls.text(index).map(Text::buffer)
+            }
+            Channel::Reasoning | Channel::Refusal => Some(&mut self.assembly.aside),
         }
-        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_appended(&mut self, channel: Channel) -> Result<(), Error> {
+        let Channel::Content = channel else { return self.take_other(channel) };
+        let Assembly { content, text_left, .. } = &mut *self.assembly;
+        let (length, fits) = content.count(text_left);
+        if length > 0 {
+            content.parse(0, Part::Content, &mut self.listener)?;
+        }
+        if fits { Ok(()) } else { Err(self.overflow()) }
     }
 
     fn lose_text(&mut self) {

@@ -52,16 +52,20 @@ impl Call {
         )
     }
 
-    #[inline]
-    fn push(&mut self, text: &[u8], is_parsed: bool, listener: &mut Listener<'_>) -> Result<(), Error> {
-        self.arguments.append(text);
+    /// Goes on with the last `length` bytes of the arguments, which are new.
+    #[inline(always)]
+    fn read(&mut self, length: usize, is_parsed: bool, listener: &mut Listener<'_>) -> Result<(), Error> {
         self.is_closed_by_provider = is_parsed;
         // The name brings the schema, and `null` stands for `{}`: neither can be parsed before it is known.
         if self.arguments.is_unparsed() && (self.name.is_none() || self.may_be_null()) {
             return Ok(());
         }
         let (arguments, part) = self.split();
-        arguments.parse(if is_parsed { closers_length(text) } else { 0 }, part, listener)
+        arguments.parse(
+            if is_parsed { closers_length(&arguments.bytes()[arguments.bytes().len() - length..]) } else { 0 },
+            part,
+            listener,
+        )
     }
 
     fn may_be_null(&self) -> bool {
@@ -129,7 +133,7 @@ impl Calls {
         CallRule(self.rules.len() - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, index: Option<u64>) -> Option<usize> {
         match (self.latest, index) {
             (Some((position, latest)), _) if index.is_none() || index == latest => Some(position),
@@ -137,21 +141,33 @@ impl Calls {
         }
     }
 
-    /// Adds to the arguments of the call at `index`, or else of the latest.
-    #[inline]
-    pub(super) fn push(
+    /// Makes sure that there is a call for the pieces under `index`.
+    pub(super) fn expect(&mut self, index: Option<u64>, listener: &mut Listener<'_>) -> Result<(), Error> {
+        if self.at(index).is_none() {
+            self.latest = Some((self.add(index, listener)?, index));
+        }
+        Ok(())
+    }
+
+    /// The text that the pieces under `index` go to.
+    #[inline(always)]
+    pub(super) fn text(&mut self, index: Option<u64>) -> Option<&mut Text> {
+        let position = self.at(index)?;
+        Some(&mut self.calls[position].arguments)
+    }
+
+    /// Goes on with the last `length` bytes of that text, which are new.
+    #[inline(always)]
+    pub(super) fn read(
         &mut self,
         index: Option<u64>,
-        text: &[u8],
+        length: usize,
         is_parsed: bool,
         listener: &mut Listener<'_>,
     ) -> Result<(), Error> {
-        let position = match self.at(index) {
-            Some(position) => position,
-            None => self.add(index, listener)?,
-        };
+        let Some(position) = self.at(index) else { return Ok(()) };
         self.latest = Some((position, index));
-        self.calls[position].push(text, is_parsed, listener)
+        self.calls[position].read(length, is_parsed, listener)
     }
 
     /// Starts a call, or makes the one that is meant the latest.
@@ -175,7 +191,7 @@ impl Calls {
         if let Some(name) = name.filter(|&name| call.name() != Some(name)) {
             call.name.get_or_insert_default().push_str(name);
             self.equip(position, asked);
-            self.calls[position].push(b"", false, listener)?;
+            self.calls[position].read(0, false, listener)?;
         }
         Ok(())
     }

@@ -60,7 +60,7 @@ impl Input {
         self.wire.dialect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, bytes: &[u8], feed: &mut Feed<'_, '_>) -> Result<(), Error> {
         match &mut self.route {
             Route::Wire => self.wire.push(bytes, feed),

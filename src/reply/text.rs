@@ -25,6 +25,8 @@ pub(super) type Listener<'a> = Option<&'a mut dyn FnMut(Part<'_>, Event<'_>)>;
 pub(super) struct Text {
     /// As the model sent it.
     bytes: Vec<u8>,
+    /// How many of them have been counted against the limit.
+    counted: usize,
     /// How many of the bytes the parser has been given. The rest are held back.
     parsed: usize,
     /// Bytes that the parser was given and the model did not send, ahead of those.
@@ -34,7 +36,7 @@ pub(super) struct Text {
 
 impl Text {
     pub(super) fn new(parser: Parser) -> Self {
-        Self { bytes: Vec::new(), parsed: 0, supplied: 0, parser }
+        Self { bytes: Vec::new(), counted: 0, parsed: 0, supplied: 0, parser }
     }
 
     pub(super) fn parser(&self) -> &Parser {
@@ -58,19 +60,23 @@ impl Text {
         (self.parser, self.parsed, self.supplied) = (parser, 0, 0);
     }
 
+    /// Where text is appended.
     #[inline(always)]
-    pub(super) fn append(&mut self, bytes: &[u8]) {
-        if self.bytes.capacity() == 0 {
-            self.bytes.reserve(512);
+    pub(super) fn buffer(&mut self) -> &mut Vec<u8> {
+        &mut self.bytes
+    }
+
+    /// Counts what was appended since the last call against `budget`, and cuts off what is beyond it.
+    /// Returns how much stays, and whether that is all.
+    #[inline(always)]
+    pub(super) fn count(&mut self, budget: &mut usize) -> (usize, bool) {
+        let appended = self.bytes.len() - self.counted;
+        let kept = appended.min(*budget);
+        if kept < appended {
+            self.bytes.truncate(self.counted + kept);
         }
-        let length = self.bytes.len() + bytes.len();
-        if let 1..8 = bytes.len() {
-            // `memcpy` branches on the length, which for a token is as good as random.
-            self.bytes.extend_from_slice(&short_word(bytes).to_le_bytes());
-            self.bytes.truncate(length);
-        } else {
-            self.bytes.extend_from_slice(bytes);
-        }
+        (self.counted, *budget) = (self.bytes.len(), *budget - kept);
+        (kept, kept == appended)
     }
 
     /// Parses all that has been appended, but for the last `held` bytes.
@@ -96,7 +102,7 @@ impl Text {
         }
         // How much came after the error depends on how the body was split, and the report must not.
         self.bytes.truncate(error.offset().unwrap_or(usize::MAX).saturating_sub(self.supplied));
-        self.parsed = self.bytes.len();
+        (self.counted, self.parsed) = (self.bytes.len(), self.bytes.len());
         Err(error)
     }
 
@@ -108,6 +114,21 @@ impl Text {
             Some(on_event) => _ = self.parser.finish_with(|event| on_event(part, event)),
             None => _ = self.parser.finish(),
         }
+    }
+}
+
+#[inline(always)]
+pub(super) fn append(buffer: &mut Vec<u8>, bytes: &[u8]) {
+    if buffer.capacity() == 0 {
+        buffer.reserve(512);
+    }
+    let length = buffer.len() + bytes.len();
+    if let 1..8 = bytes.len() {
+        // `memcpy` branches on the length, which for a token is as good as random.
+        buffer.extend_from_slice(&short_word(bytes).to_le_bytes());
+        buffer.truncate(length);
+    } else {
+        buffer.extend_from_slice(bytes);
     }
 }
 

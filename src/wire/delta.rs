@@ -81,6 +81,14 @@ pub(crate) enum Channel {
 pub(crate) trait Sink {
     fn text(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error>;
     fn delta(&mut self, delta: Delta<'_>) -> Result<(), Error>;
+    /// Where to append more text of a channel that has had some, which spares it a copy.
+    fn buffer(&mut self, _channel: Channel) -> Option<&mut Vec<u8>> {
+        None
+    }
+    /// Takes what was appended to that buffer, if anything was. It must come before any other text or delta.
+    fn take_appended(&mut self, _channel: Channel) -> Result<(), Error> {
+        Ok(())
+    }
     /// The body broke off in an event that had more of the answer, or of a call.
     fn lose_text(&mut self) {}
 }

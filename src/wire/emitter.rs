@@ -96,8 +96,7 @@ impl<'a> Emitter<'a> {
         }
         self.emitted += 1;
         if self.result.is_ok() {
-            self.memory.pieces.gather(channel, node.unmarked_spelling());
-            self.result = self.memory.pieces.flush(channel, self.sink);
+            self.result = self.memory.pieces.pass(channel, node.unmarked_spelling(), self.sink);
         }
         true
     }

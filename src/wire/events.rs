@@ -10,7 +10,6 @@ use super::framing::{Framer, binary};
 use super::json::{self, Fault, Json, Token};
 use super::learned::Frames;
 use super::pattern::Pattern;
-use super::pieces::Pieces;
 use super::{Delta, Dialect, Sink, unreadable};
 use crate::{Error, Limits};
 
@@ -89,31 +88,37 @@ impl Events {
         self.frames.last().filter(|_| self.headers_length.is_none()).map(|(_, pattern)| pattern.shortest())
     }
 
-    /// Gathers the text of the events at the front of `input` that fit the last frame, until `enough` bytes are read.
+    /// Appends the text of the events at the front of `input` that fit the last frame, until `enough` bytes are read.
     /// Returns their length.
     #[inline(always)]
-    pub(super) fn replay(&mut self, input: &[u8], max_event: usize, enough: usize) -> usize {
-        match (self.frames.last(), self.memory.pieces.room()) {
-            (Some((_, pattern)), Some(out)) => pattern.read(input, max_event, enough, out),
-            _ => 0,
-        }
+    pub(super) fn replay(
+        &self,
+        input: &[u8],
+        max_event: usize,
+        enough: usize,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> usize {
+        let Some((channel, pattern)) = self.frames.last() else { return 0 };
+        let Some(out) = sink.buffer(channel) else { return 0 };
+        pattern.read(input, max_event, enough, out)
     }
 
-    /// Passes on the gathered text: one push for many events.
+    /// Has the sink take the appended text: one push for many events.
     #[inline(always)]
-    pub(super) fn flush(&mut self, sink: &mut (impl Sink + ?Sized)) -> Result<(), Error> {
-        self.frames.last().map_or(Ok(()), |(channel, _)| self.memory.pieces.flush(channel, sink))
+    pub(super) fn flush(&self, sink: &mut (impl Sink + ?Sized)) -> Result<(), Error> {
+        self.frames.last().map_or(Ok(()), |(channel, _)| sink.take_appended(channel))
     }
 
-    /// Gathers the text of one whole event, if it fits any frame.
+    /// Appends the text of one whole event, if it fits any frame.
     fn replay_one(&mut self, event: &[u8], sink: &mut dyn Sink) -> Result<bool, Failure> {
-        let fits =
-            |pattern: &Pattern, pieces: &mut Pieces| pieces.room().is_some_and(|out| pattern.read_whole(event, out));
-        if self.frames.last().is_some_and(|(_, pattern)| fits(pattern, &mut self.memory.pieces)) {
+        let fits = |sink: &mut dyn Sink, channel, pattern: &Pattern| {
+            sink.buffer(channel).is_some_and(|out| pattern.read_whole(event, out))
+        };
+        if self.frames.last().is_some_and(|(channel, pattern)| fits(sink, channel, pattern)) {
             return Ok(true);
         }
         self.flush(sink).map_err(Failure::Passed)?;
-        Ok(self.frames.switch(|pattern| fits(pattern, &mut self.memory.pieces)))
+        Ok(self.frames.switch(|channel, pattern| fits(sink, channel, pattern)))
     }
 
     /// Makes way for an event that may change what the learned frames meant.
@@ -230,7 +235,9 @@ impl Events {
         let mut emitter = Emitter::new(sink, &mut self.memory, is_broken_off);
         self.decoder.read(json.root(), context, &mut emitter);
         match (emitter.into_piece().map_err(Failure::Passed)?, event) {
-            (Some(piece), Some((event, start))) if self.learns_frames => self.frames.learn(event, start, &json, piece),
+            (Some(piece), Some((event, start))) if self.learns_frames && !self.memory.pieces.has_half() => {
+                self.frames.learn(event, start, &json, piece)
+            }
             _ => self.frames.forget(),
         }
         if !is_broken_off {

@@ -46,8 +46,9 @@ impl Frames {
     }
 
     /// Makes another frame the last, if `fits` accepts one.
-    pub(super) fn switch(&mut self, mut fits: impl FnMut(&Pattern) -> bool) -> bool {
-        let other = self.others.iter_mut().find(|other| fits(&other.pattern));
+    pub(super) fn switch(&mut self, mut fits: impl FnMut(Channel, &Pattern) -> bool) -> bool {
+        let other =
+            self.others.iter_mut().find(|other| other.channel.is_some_and(|channel| fits(channel, &other.pattern)));
         other.map(|other| std::mem::swap(other, &mut self.last)).is_some()
     }
 

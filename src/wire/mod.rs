@@ -52,54 +52,56 @@ impl Wire {
         self.events.dialect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, mut input: &[u8], sink: &mut impl Sink) -> Result<(), Error> {
-        let mut result = Ok(());
-        if !self.pending.is_empty() {
-            input = self.replay_pending(input);
-        }
         if self.pending.is_empty() {
-            input = self.replay(input);
+            input = self.replay(input, sink);
         }
-        if !input.is_empty() {
-            result = self.frame_events(input, sink);
+        if input.is_empty() { self.events.flush(sink) } else { self.push_rest(input, sink) }
+    }
+
+    #[inline(never)]
+    fn push_rest(&mut self, mut input: &[u8], sink: &mut impl Sink) -> Result<(), Error> {
+        if !self.pending.is_empty()
+            && let Some(rest) = self.replay_pending(input, sink)
+        {
+            input = self.replay(rest, sink);
         }
+        let result = self.frame_events(input, sink);
         self.events.flush(sink)?;
         result.map_err(|failure| failure.into_error(self.offset))
     }
 
     /// Takes the events that fit the learned frame off the front of `input`, without looking for their ends first.
     #[inline(always)]
-    fn replay<'a>(&mut self, input: &'a [u8]) -> &'a [u8] {
+    fn replay<'a>(&mut self, input: &'a [u8], sink: &mut (impl Sink + ?Sized)) -> &'a [u8] {
         let Some(enough) = self.events.shortest_fit().and_then(|shortest| input.len().checked_sub(shortest)) else {
             return input;
         };
-        let length = self.events.replay(input, self.max_event, enough);
+        let length = self.events.replay(input, self.max_event, enough, sink);
         self.offset += length as u64;
         &input[length..]
     }
 
     /// The same for the one event that an earlier push left unfinished.
-    #[inline(never)]
-    fn replay_pending<'a>(&mut self, input: &'a [u8]) -> &'a [u8] {
+    fn replay_pending<'a>(&mut self, input: &'a [u8], sink: &mut impl Sink) -> Option<&'a [u8]> {
         let held = self.pending.len();
-        let (Some(shortest), Some(framer)) = (self.events.shortest_fit(), &mut self.framer) else { return input };
+        let (shortest, framer) = (self.events.shortest_fit()?, self.framer.as_mut()?);
         if held + input.len() < shortest || held >= shortest + USUAL_HOLES {
-            return input;
+            return None;
         }
         self.pending.extend_from_slice(&input[..input.len().min(shortest + USUAL_HOLES - held)]);
-        let length = self.events.replay(&self.pending, self.max_event, 1);
+        let length = self.events.replay(&self.pending, self.max_event, 1, sink);
         if length == 0 {
             self.pending.truncate(held);
-            return input;
+            return None;
         }
         framer.restart();
         self.pending.clear();
         self.offset += length as u64;
-        &input[length - held..]
+        Some(&input[length - held..])
     }
 
-    #[inline(never)]
     fn frame_events(&mut self, mut input: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
         while !input.is_empty() {
             let Some(framer) = &mut self.framer else {
@@ -116,7 +118,7 @@ impl Wire {
             };
             end += usize::from(input.get(end) == Some(&b'\n') && framer.ignores_line_feed_after(input[end - 1]));
             self.end_event(&input[..end], sink)?;
-            input = self.replay(&input[end..]);
+            input = self.replay(&input[end..], sink);
         }
         Ok(())
     }

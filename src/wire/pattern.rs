@@ -1,7 +1,7 @@
 //! The bytes of a learned frame as steps of one vector each, and the reading of events that fit them.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, u8x32, u8x64};
 
 use super::json::{string, window};
 
@@ -159,7 +159,7 @@ fn read_steps<S: Simd>(simd: S, steps: &[Step], input: &[u8], mut at: usize) -> 
 #[inline(always)]
 fn read_text<S: Simd>(simd: S, input: &[u8], mut at: usize, out: &mut Vec<u8>) -> Option<usize> {
     loop {
-        at = string::unescape_run::<S, u8x16<S>>(simd, input, at, out);
+        at = string::unescape_run::<S, u8x32<S>>(simd, input, at, out);
         if *input.get(at)? == b'"' {
             return Some(at);
         }

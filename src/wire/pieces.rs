@@ -9,40 +9,29 @@ use crate::Error;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Pieces {
-    /// The text of consecutive pieces for one channel, which is passed on together.
-    gathered: Vec<u8>,
+    decoded: Vec<u8>,
     /// The escape of a high surrogate that ended a piece, until the next piece brings the low one.
     half_characters: BTreeMap<Channel, Vec<u8>>,
 }
 
 impl Pieces {
-    /// Where to append whole characters, unless half of one is waiting.
+    /// Whether half of a character is waiting for the next piece.
     #[inline(always)]
-    pub(super) fn room(&mut self) -> Option<&mut Vec<u8>> {
-        self.half_characters.is_empty().then_some(&mut self.gathered)
+    pub(super) fn has_half(&self) -> bool {
+        !self.half_characters.is_empty()
     }
 
-    /// Adds a piece as it is spelled.
-    pub(super) fn gather(&mut self, channel: Channel, spelling: &[u8]) {
+    /// Passes on a piece, given as it is spelled.
+    pub(super) fn pass(&mut self, channel: Channel, spelling: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
         let spelling = match self.half_characters.remove(&channel) {
             Some(half) => Cow::Owned([&half, spelling].concat()),
             None => Cow::Borrowed(spelling),
         };
-        self.gathered.reserve((spelling.len() + 64).max(256));
-        let unfinished = string::unescape(&spelling, &mut self.gathered);
+        self.decoded.clear();
+        let unfinished = string::unescape(&spelling, &mut self.decoded);
         if !unfinished.is_empty() {
             self.half_characters.insert(channel, unfinished.to_vec());
         }
-    }
-
-    /// Passes on what has been gathered.
-    #[inline(always)]
-    pub(super) fn flush(&mut self, channel: Channel, sink: &mut (impl Sink + ?Sized)) -> Result<(), Error> {
-        if self.gathered.is_empty() {
-            return Ok(());
-        }
-        let result = sink.text(channel, &self.gathered);
-        self.gathered.clear();
-        result
+        if self.decoded.is_empty() { Ok(()) } else { sink.text(channel, &self.decoded) }
     }
 }

@@ -56,6 +56,7 @@ pub(crate) fn push_escaped(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
 /// An escape with no meaning, such as a lone surrogate, is kept as spelled, so that the reader of the text names it.
 /// If one at the very end is only the first part of a character, it is left out and returned.
 pub(crate) fn unescape<'a>(spelling: &'a [u8], out: &mut Vec<u8>) -> &'a [u8] {
+    out.reserve(spelling.len() + 64);
     dispatch!(Level::new(), simd => unescape_all(simd, spelling, out))
 }
 
@@ -89,7 +90,7 @@ fn is_unfinished(escape: &[u8]) -> bool {
 /// The meaning of a whole string.
 #[cold]
 pub(crate) fn decode(spelling: &[u8]) -> Vec<u8> {
-    let mut decoded = Vec::with_capacity(spelling.len());
+    let mut decoded = Vec::new();
     let unfinished = unescape(spelling, &mut decoded);
     decoded.extend_from_slice(unfinished);
     decoded
