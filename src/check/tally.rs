@@ -1,5 +1,7 @@
 //! The keywords that need more of a child than its verdict: `uniqueItems`, `contains` and `unevaluated*`.
 
+use std::hash::BuildHasher;
+
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Checker, Role};
@@ -59,6 +61,15 @@ impl Checker {
         let repeated = tallies.items[depth].find(hash, is_equal).is_some();
         tallies.new_item = (!repeated).then_some(hash);
         repeated
+    }
+
+    /// Whether the `uniqueItems` array at `depth` has a finished item that is this string.
+    pub(crate) fn has_string(&self, depth: usize, array: View<'_>, text: &str) -> bool {
+        self.tallies.as_ref().is_some_and(|tallies| {
+            let is_equal = |&(_, node): &(u64, u32)| array.beside(node as usize).as_str() == Some(text);
+            let hash = tallies.hasher.hash_one(text);
+            tallies.items.get(depth).is_some_and(|items| items.find(hash, is_equal).is_some())
+        })
     }
 
     /// Counts `value` as a child of the innermost container.

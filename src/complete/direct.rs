@@ -4,11 +4,12 @@
 use std::borrow::Cow;
 
 use super::choices::Choices;
+use super::implied::Fits;
 use super::open::{Child, Fate, Open};
 use super::{Goal, Goals, Solver};
 use crate::check::Role;
 use crate::kind::Container;
-use crate::schema::{NodeId, Plan, Verdict};
+use crate::schema::{NodeId, Plan, Scalar, Verdict};
 
 impl<'a> Solver<'a> {
     /// Does what the first attempt of the general way would, for a container that must satisfy `node`. Returns the
@@ -29,7 +30,8 @@ impl<'a> Solver<'a> {
             let (child, is_required) = (rule.item(open.count()), open.count() < rule.min_items);
             let fate = self.first_fate(open, is_required, child)?;
             let is_full = open.count() + usize::from(fate == Fate::Kept) >= rule.min_items;
-            return (is_full && !rule.unique && rule.contains.is_none() && rule.unevaluated.is_none())
+            let is_apart = !rule.unique || fate == Fate::Dropped || self.is_new_string(open, child);
+            return (is_full && is_apart && rule.contains.is_none() && rule.unevaluated.is_none())
                 .then_some((fate, child));
         }
         let rule = &table.objects[rule as usize];
@@ -53,6 +55,16 @@ impl<'a> Solver<'a> {
             self.add(Some(open), name, 0, &[Goal::Holds(property.node)], Some(index) == replaced)?;
         }
         Some((fate, child))
+    }
+
+    /// Whether the unfinished item is a string that can stay as it is, and that no finished item equals.
+    #[inline(never)]
+    fn is_new_string(&self, open: Open<'_, 'a>, node: NodeId) -> bool {
+        let (checker, text) = (open.cutoff.checker, open.cutoff.tape.tip_name());
+        open.child == Child::String(Fits::Free)
+            && !text.text().is_empty()
+            && self.table.accepts(node, Scalar::String(text))
+            && open.view().is_some_and(|array| !checker.has_string(open.depth, array, text.text()))
     }
 
     /// `None` where the child is to be replaced by `null`.

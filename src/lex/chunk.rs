@@ -18,11 +18,17 @@ impl<'a> Chunk<'a> {
     #[inline]
     pub(crate) fn new(bytes: &'a [u8]) -> Self {
         if bytes.len() < LONG_CHUNK {
-            return Self { bytes, taken: 0, text: "", before_text: 0 };
+            return Self::of_bytes(bytes);
         }
         let before_text = bytes.iter().take(3).take_while(|&&byte| is_continuation(byte)).count();
         let text = simdutf8::basic::from_utf8(whole_characters(&bytes[before_text..])).unwrap_or_default();
         Self { bytes, taken: 0, text, before_text }
+    }
+
+    /// One that is validated bit by bit, however long.
+    #[inline]
+    pub(crate) fn of_bytes(bytes: &'a [u8]) -> Self {
+        Self { bytes, taken: 0, text: "", before_text: 0 }
     }
 
     /// All that is left.

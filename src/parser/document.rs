@@ -17,9 +17,11 @@ const RECORD_BYTES: usize = 1 << 20;
 pub(super) struct Document {
     pub(super) tape: Tape,
     pub(super) checker: Checker,
-    /// Whether a token needs more than the schema's check: there are rules, or it is within a repeated member.
+    /// Whether a token needs more than the schema's check: a rule is pending, or it is within a repeated member.
     pub(super) is_unusual: bool,
     pub(super) keep_going: bool,
+    /// Whether every token takes the general way through the checker.
+    pub(super) is_plain: bool,
     /// How much of the open string the listener has heard.
     pub(super) told: usize,
     pub(super) rules: Vec<RuleCheck>,
@@ -40,12 +42,13 @@ pub(super) struct Document {
 
 impl Document {
     #[inline(always)]
-    pub(super) fn new(keep_going: bool, rules: Vec<RuleCheck>) -> Self {
+    pub(super) fn new(keep_going: bool, is_plain: bool, rules: Vec<RuleCheck>) -> Self {
         Self {
             checker: Checker::new(NodeId::ROOT, false),
             tape: Tape::default(),
-            is_unusual: !rules.is_empty(),
+            is_unusual: is_plain || !rules.is_empty(),
             keep_going,
+            is_plain,
             told: 0,
             rules,
             notes: Vec::new(),
@@ -62,7 +65,7 @@ impl Document {
 
     /// An empty document with the same rules.
     pub(super) fn sibling(&self) -> Self {
-        Self::new(self.keep_going, self.rules.iter().map(|rule| RuleCheck::new(rule.schema())).collect())
+        Self::new(self.keep_going, self.is_plain, self.rules.iter().map(|rule| RuleCheck::new(rule.schema())).collect())
     }
 
     /// Makes it empty, keeping its memory.
@@ -72,8 +75,14 @@ impl Document {
         self.rules.iter_mut().for_each(RuleCheck::restart);
         self.notes.clear();
         self.violations.clear();
-        (self.is_unusual, self.refusal, self.offender) = (!self.rules.is_empty(), None, Offender::Nothing);
+        self.review();
+        (self.refusal, self.offender) = (None, Offender::Nothing);
         (self.noted, self.note_bytes, self.violation_bytes, self.placed) = (0, 0, 0, 0);
+    }
+
+    /// Works out again whether it is unusual.
+    pub(super) fn review(&mut self) {
+        self.is_unusual = self.is_plain || self.tape.in_repeat() || self.rules.iter().any(RuleCheck::is_pending);
     }
 
     /// Whether a listener can have heard of it.
@@ -114,7 +123,7 @@ impl Document {
         if std::mem::take(&mut self.repeated_key) {
             self.note(NoteKind::RepeatedKey, place.offset, listener);
             self.tape.drop_repeat();
-            self.is_unusual = !self.rules.is_empty() || self.tape.in_repeat();
+            self.review();
         }
         self.refusal.take().map(|error| error.at(place))
     }

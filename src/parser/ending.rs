@@ -26,7 +26,7 @@ impl Parser {
         {
             self.error = Some(error.clone());
         }
-        (self.phase, self.plain_until) = (Phase::Closed, 0);
+        (self.phase, self.direct_until) = (Phase::Closed, 0);
     }
 
     fn end_root_number(&mut self, listener: &mut Dynamic<'_>) {

@@ -43,22 +43,35 @@ impl<L: Listener> Feed<'_, L> {
     #[cold]
     #[inline(never)]
     fn take_slowly(&mut self, token: Token) -> Flow {
-        if self.document.tape.in_repeat() {
+        let Document { checker, tape, is_unusual, is_plain, .. } = &mut *self.document;
+        if tape.in_repeat() {
             return self.take_repeated(token);
         }
-        token.check(&mut self.document.checker, self.table, &self.document.tape);
-        if self.document.checker.has_refused() {
-            return self.refuse(token);
+        if !*is_unusual || *is_plain || token.pass(checker, self.table, tape).is_none() {
+            token.check(checker, self.table, tape);
+            if checker.has_refused() {
+                return self.refuse(token);
+            }
+            token.admit(checker, self.table, tape);
         }
-        self.accept(token);
+        self.share(token);
         Ok(())
     }
 
-    #[inline(always)]
+    /// Moves past a token that was refused, and is taken all the same.
+    #[cold]
     fn accept(&mut self, token: Token) {
-        let Document { checker, tape, rules, .. } = &mut *self.document;
-        token.admit(checker, self.table, tape);
-        rules.iter_mut().for_each(|rule| rule.follow(token, tape));
+        token.admit(&mut self.document.checker, self.table, &self.document.tape);
+        self.share(token);
+    }
+
+    /// Gives the rules a token that the schema has admitted, and records it.
+    #[inline(always)]
+    fn share(&mut self, token: Token) {
+        let Document { tape, rules, .. } = &mut *self.document;
+        if rules.iter_mut().fold(false, |has_decided, rule| rule.follow(token, tape) | has_decided) {
+            self.document.review();
+        }
         self.record(token);
     }
 

@@ -55,7 +55,7 @@ pub struct Parser {
     document: Document,
     schema: Schema,
     /// Up to this offset a chunk goes straight to the lexer.
-    plain_until: usize,
+    direct_until: usize,
     phase: Phase,
     locator: Locator,
     contest: Contest,
@@ -91,9 +91,9 @@ impl Parser {
         Self {
             start: lexer.place(),
             lexer,
-            document: Document::new(options.keep_going, Vec::new()),
+            document: Document::new(options.keep_going, options.is_plain, Vec::new()),
             schema: schema.clone(),
-            plain_until: 0,
+            direct_until: 0,
             phase: if options.strict { Phase::Reading } else { Phase::Prose },
             locator: Locator::new(options.limits.white_space),
             contest: Contest::default(),
@@ -227,7 +227,7 @@ impl Parser {
     pub fn rule(&mut self, rule: &Schema) -> Rule {
         assert!(self.bytes_read() == 0, "a rule must be added before the first push");
         self.document.rules.push(RuleCheck::new(rule));
-        self.document.is_unusual = true;
+        self.document.review();
         Rule(self.document.rules.len() - 1)
     }
 

@@ -34,6 +34,7 @@ pub struct ParserOptions {
     pub(super) pick: Pick,
     pub(super) keep_going: bool,
     pub(super) arguments: bool,
+    pub(super) is_plain: bool,
     pub(crate) limits: Limits,
 }
 
@@ -62,6 +63,13 @@ impl ParserOptions {
     /// Sets the limits.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
+        self
+    }
+
+    /// Turns the fast paths off, for tests that hold them against the plain one.
+    #[doc(hidden)]
+    pub fn without_shortcuts(mut self) -> Self {
+        self.is_plain = true;
         self
     }
 

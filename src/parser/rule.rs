@@ -41,13 +41,21 @@ impl RuleCheck {
     }
 
     #[inline]
-    pub(super) fn follow(&mut self, token: Token, tape: &Tape) {
-        if self.checker.verdict() == Verdict::Pending {
-            token.check(&mut self.checker, self.schema.table(), tape);
+    pub(super) fn is_pending(&self) -> bool {
+        self.checker.verdict() == Verdict::Pending
+    }
+
+    /// Returns whether the token has decided it.
+    #[inline]
+    pub(super) fn follow(&mut self, token: Token, tape: &Tape) -> bool {
+        if !self.is_pending() {
+            return false;
         }
-        if self.checker.verdict() == Verdict::Pending {
+        token.check(&mut self.checker, self.schema.table(), tape);
+        if self.is_pending() {
             token.admit(&mut self.checker, self.schema.table(), tape);
         }
+        !self.is_pending()
     }
 
     pub(super) fn decision(&self) -> Decision {

@@ -60,7 +60,7 @@ fn lex_text(
 impl Parser {
     #[inline(always)]
     pub(super) fn feed<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
-        if self.lexer.offset() + bytes.len() >= self.plain_until || bytes.len() >= LONG_CHUNK {
+        if self.lexer.offset() + bytes.len() >= self.direct_until || bytes.len() >= LONG_CHUNK {
             return self.search(None, bytes, &mut listener.as_dynamic());
         }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
@@ -102,7 +102,7 @@ impl Parser {
         let most = self.options.limits.text.min(MOST_TEXT);
         let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
         stop.into_iter().for_each(|stop| self.after_reading(stop, listener));
-        let mut chunk = Chunk::new(bytes);
+        let mut chunk = if self.options.is_plain { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) };
         while let Some(taken) = self.step(&chunk, listener) {
             chunk.advance(taken);
         }
@@ -115,8 +115,8 @@ impl Parser {
             self.fail(error);
             self.phase = Phase::Closed;
         }
-        let is_plain = matches!(self.phase, Phase::Reading) && !self.contest.is_hidden();
-        self.plain_until = if is_plain { most } else { 0 };
+        let is_direct = matches!(self.phase, Phase::Reading) && !self.contest.is_hidden() && !self.options.is_plain;
+        self.direct_until = if is_direct { most } else { 0 };
         self.error.clone().map_or(Ok(()), Err)
     }
 

@@ -6,7 +6,7 @@ use super::delta::Probe;
 use super::dialects::{Context, Decoder, errors};
 use super::emitter::{Emitter, Memory};
 use super::framing::sse::{self, Data};
-use super::framing::{Framer, binary};
+use super::framing::{Framer, binary, objects};
 use super::json::{self, Fault, Json, Token};
 use super::learned::Frames;
 use super::pattern::Pattern;
@@ -131,12 +131,12 @@ impl Events {
     pub(super) fn read(&mut self, framer: &Framer, event: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
         match (framer, event) {
             (Framer::Binary(_), _) => self.read_binary(&binary::Message::open(event)?, sink),
+            (Framer::Objects(_), &[first, ..]) if objects::is_separator(first) => Ok(()),
             _ if self.replay_one(event, sink)? => Ok(()),
             (Framer::Sse(_), _) => self.read_sse(event, false, sink),
             (Framer::Objects(_), [b'{', ..]) => self.parse(event, Context::default(), Some((event, 0)), sink),
             (Framer::Objects(_), b"]") => self.end(event, sink),
-            (Framer::Objects(_), b"[" | b",") => Ok(()),
-            (Framer::Objects(_), _) if event.trim_ascii().is_empty() => Ok(()),
+            (Framer::Objects(_), b"[") => Ok(()),
             (Framer::Objects(_), _) => Err(unreadable::quoting("expected a JSON object, found", &event[..1]).into()),
         }
     }

@@ -16,6 +16,7 @@ mod promises;
 mod rules;
 mod schemas;
 mod sharing;
+mod shortcuts;
 #[path = "../support/mod.rs"]
 mod support;
 mod values;

@@ -12,6 +12,7 @@ pub mod judge;
 pub mod model_text;
 pub mod rules;
 pub mod schemas;
+pub mod shortcuts;
 pub mod streaming;
 pub mod syntax;
 pub mod trial;

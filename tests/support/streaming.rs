@@ -1,16 +1,16 @@
 //! What must hold while any text streams, whether or not it is JSON.
 
-use json_sofar::{Decision, Error, Event, Kind, Mark, Note, OwnedEvent, Parser, Pick, Rule, Schema, View};
+use json_sofar::{Decision, Error, Event, Kind, Mark, Note, OwnedEvent, Parser, Rule, Schema, View};
 use serde_json::Value;
 
 use super::dice::{Dice, chunks};
+use super::shortcuts::any_mode;
 use super::trial::Trial;
 use super::values::token;
 
 /// A parser in any mode, with the trial's schema as its schema or as its rule.
 pub fn any_parser(dice: &mut Dice, trial: &Trial) -> (Parser, Rule) {
-    let options = trial.options.strict(dice.one_in(5)).keep_going(dice.one_in(5));
-    let options = options.pick(dice.pick(&[Pick::Only, Pick::Only, Pick::First, Pick::Last]));
+    let options = any_mode(dice, trial.options);
     let mut parser = options.build(&if dice.one_in(2) { Schema::any() } else { trial.schema.clone() });
     let rule = parser.rule(&trial.schema);
     (parser, rule)

@@ -41,7 +41,7 @@ impl Framer {
     pub(super) fn find_end(&mut self, input: &[u8], max_event: usize) -> Result<Option<usize>, Error> {
         match self {
             Self::Sse(lines) => Ok(lines.find_end(input)),
-            Self::Objects(brackets) => Ok(brackets.find_end(input)),
+            Self::Objects(brackets) => Ok(brackets.separators(input, max_event).or_else(|| brackets.find_end(input))),
             Self::Binary(prelude) => prelude.find_end(input, max_event),
         }
     }

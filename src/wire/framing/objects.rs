@@ -2,7 +2,7 @@
 
 use crate::wire::json::window;
 
-/// Finds the end of an object. Each byte between objects is an event of its own.
+/// Finds the end of an object. Between objects, a run of separators or any other byte is an event of its own.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Brackets {
     depth: usize,
@@ -10,7 +10,17 @@ pub(crate) struct Brackets {
     is_after_backslash: bool,
 }
 
+pub(crate) fn is_separator(byte: u8) -> bool {
+    byte == b',' || byte.is_ascii_whitespace()
+}
+
 impl Brackets {
+    /// The length of the run that opens `input`, up to `most`.
+    pub(super) fn separators(&self, input: &[u8], most: usize) -> Option<usize> {
+        let length = input.iter().take(most).take_while(|&&byte| self.depth == 0 && is_separator(byte)).count();
+        (length > 0).then_some(length)
+    }
+
     pub(crate) fn find_end(&mut self, input: &[u8]) -> Option<usize> {
         if self.depth == 0 && *input.first()? != b'{' {
             return Some(1);
