@@ -50,15 +50,17 @@ pub fn damaged_body(data: &[u8]) -> Vec<u8> {
     events.concat()
 }
 
-/// A generated body in which one event is edited again and again, and sent twice after each edit.
+/// A generated body in which one event is edited again and again, and sent twice after each edit,
+/// then once as it was before, and once more.
 pub fn stream_of_lookalikes(data: &[u8]) -> Vec<u8> {
     let (format, mut events, mut edits) = events_and_edits(data);
     let at = usize::from(*edits.next().and_then(<[u8]>::first).unwrap_or(&0)) % events.len();
     let (mut event, rest) = (events[at].clone(), events.split_off(at));
     for bytes in edits {
         if let [place, cut, new @ ..] = bytes {
+            let before = event.clone();
             edit(format, &mut event, *place, *cut, new);
-            events.extend([event.clone(), event.clone()]);
+            events.extend([event.clone(), event.clone(), before, event.clone()]);
         }
     }
     [events, rest].concat().concat()
