@@ -317,6 +317,12 @@ impl Lexer {
         self.offset += text.len();
     }
 
+    /// The same, for so many bytes without a line feed.
+    #[inline(always)]
+    pub(crate) fn pass_over_words(&mut self, length: usize) {
+        self.offset += length;
+    }
+
     pub(crate) fn offset(&self) -> usize {
         self.offset
     }

@@ -4,6 +4,10 @@ mod skip;
 
 pub(crate) use skip::Skipper;
 
+use std::hint::select_unpredictable;
+
+use crate::bytes::{ONES, first_below, first_equal, short_word};
+
 /// What the next thing that is not white space would open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Opening {
@@ -107,6 +111,22 @@ impl Locator {
     /// Whether there has been more than white space and a byte order mark.
     pub(crate) fn has_read_prose(&self) -> bool {
         self.has_read_prose
+    }
+
+    /// Takes a short chunk from the middle of a line that holds nothing to stop for, as most tokens of prose are.
+    /// It is not for [`Seeking::Company`].
+    #[inline(always)]
+    pub(crate) fn pass_words(&mut self, bytes: &[u8]) -> Option<()> {
+        let is_in_line = self.thinking || (self.opening == Opening::Nothing && !self.after_object);
+        let is_short = (1..8).contains(&bytes.len()) && self.blank + bytes.len() <= self.most_blank;
+        (self.state == State::Prose && is_in_line && self.has_read_prose && is_short).then_some(())?;
+        // The last byte comes to the top, and spaces fill the rest.
+        let word = short_word(bytes) << (64 - 8 * bytes.len()) | (ONES * u64::from(b' ')) >> (8 * bytes.len());
+        let signs = b"{[<`".iter().fold(first_below(word, b' '), |signs, &sign| signs | first_equal(word, sign));
+        (signs == 0).then_some(())?;
+        let spaces = (word ^ (ONES * u64::from(b' '))).leading_zeros() as usize / 8;
+        self.blank = select_unpredictable(spaces == 8, self.blank + bytes.len(), spaces);
+        Some(())
     }
 
     /// Returns how many bytes it took, and the sign at which it stopped.

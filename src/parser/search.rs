@@ -61,7 +61,7 @@ impl Parser {
     #[inline(always)]
     pub(super) fn feed<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
         if self.lexer.offset() + bytes.len() >= self.direct_until || bytes.len() >= LONG_CHUNK {
-            return self.search(None, bytes, &mut listener.as_dynamic());
+            return self.feed_indirectly(bytes, &mut listener.as_dynamic());
         }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
         match self.lexer.read_plain(bytes, &mut feed) {
@@ -72,6 +72,22 @@ impl Parser {
                 (taken, stop) => self.search(Some(stop), &bytes[taken..], &mut listener.as_dynamic()),
             },
         }
+    }
+
+    #[inline(never)]
+    fn feed_indirectly(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Result<(), Error> {
+        let is_within_limit = self.lexer.offset() + bytes.len() <= self.most_text();
+        let is_prose = matches!(self.phase, Phase::Prose) && is_within_limit && !self.options.is_plain;
+        if is_prose && self.locator.pass_words(bytes).is_some() {
+            self.lexer.pass_over_words(bytes.len());
+            return Ok(());
+        }
+        self.search(None, bytes, listener)
+    }
+
+    #[inline(always)]
+    fn most_text(&self) -> usize {
+        self.options.limits.text.min(MOST_TEXT)
     }
 
     #[inline(never)]
@@ -99,7 +115,7 @@ impl Parser {
         if self.outcome.is_some() && self.error.is_none() && !bytes.is_empty() {
             return Err(Error::new(ErrorKind::Syntax, "text was pushed after `finish`"));
         }
-        let most = self.options.limits.text.min(MOST_TEXT);
+        let most = self.most_text();
         let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
         stop.into_iter().for_each(|stop| self.after_reading(stop, listener));
         let mut chunk = if self.options.is_plain { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) };

@@ -52,7 +52,10 @@ impl Glance {
     #[inline(always)]
     pub(crate) fn lists(&self, text: Name<'_>) -> Option<bool> {
         let text = packed(text)?;
-        Some(self.listed.as_deref()?.iter().fold(false, |any, &choice| any | (choice == text)))
+        Some(match self.listed.as_deref()? {
+            [only] => *only == text,
+            few => few.contains(&text),
+        })
     }
 
     /// `start` is the first nine bytes of a number without an exponent, or all of it and a byte that is no digit.
