@@ -64,5 +64,5 @@ fn stream(size: usize) -> (Value, Vec<u8>) {
 fn request(size: usize) -> (Value, Vec<u8>) {
     let tool = |index| json!({"type": "function", "function": {"name": format!("tool_{index}"), "parameters": schemas::plan()}});
     let tools: Value = (0..100 * size).map(tool).collect();
-    (json!({}), json!({"max_completion_tokens": 4096, "messages": [], "tools": tools}).to_string().into_bytes())
+    (json!({}), json!({"max_tokens": 4096, "messages": [], "tools": tools}).to_string().into_bytes())
 }

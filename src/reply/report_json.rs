@@ -43,7 +43,7 @@ impl Serialize for Json<'_, PartReport> {
             map.serialize_entry("id", &part.id())?;
             map.serialize_entry("name", &part.name())?;
         }
-        map.serialize_entry("text", part.text())?;
+        map.serialize_entry("text", &self.of(&part.text()))?;
         map.serialize_entry("outcome", &part.outcome())?;
         if let Some(completion) = part.completion() {
             map.serialize_entry("value", &self.of(&completion.view()))?;
@@ -51,6 +51,15 @@ impl Serialize for Json<'_, PartReport> {
         map.serialize_entry("marks", part.marks())?;
         map.serialize_entry("notes", part.notes())?;
         map.end()
+    }
+}
+
+impl Serialize for Json<'_, &str> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.is_verbatim {
+            true => serializer.serialize_bytes(Quoted(self.subject).to_string().as_bytes()),
+            false => serializer.serialize_str(self.subject),
+        }
     }
 }
 
@@ -81,7 +90,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut serializer = serde_json::Serializer::with_formatter(Vec::new(), Verbatim);
         Json { subject: self, is_verbatim: true }.serialize(&mut serializer).map_err(|_| fmt::Error)?;
-        f.write_str(str::from_utf8(&serializer.into_inner()).map_err(|_| fmt::Error)?)
+        f.write_str(simdutf8::basic::from_utf8(&serializer.into_inner()).map_err(|_| fmt::Error)?)
     }
 }
 

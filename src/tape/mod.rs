@@ -9,13 +9,14 @@ mod compare;
 mod de;
 mod keys;
 mod path;
+mod quote;
 mod view;
 mod write;
 
 pub use path::{Path, Segment};
 pub(crate) use path::{pointer_tokens, push_token};
+pub(crate) use quote::Quoted;
 pub use view::{Items, Members, View};
-pub(crate) use write::Quoted;
 
 use serde_json::Value;
 

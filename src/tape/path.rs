@@ -94,7 +94,7 @@ impl<'a> Path<'a> {
 
 impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut pointer = String::new();
+        let mut pointer = String::with_capacity(64);
         self.segments().for_each(|segment| push_token(&mut pointer, segment));
         f.pad(&pointer)
     }

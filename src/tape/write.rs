@@ -1,83 +1,85 @@
 //! A view as JSON text, or as input to a `serde` serializer.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::{Serialize, Serializer};
 
 use super::View;
+use super::quote::push_quoted;
 use crate::kind::Class;
 use crate::num::Num;
 
+/// A formatter costs too much for each token, so it gets about this many bytes at a time.
+const BATCH: usize = 8 << 10;
+
 impl fmt::Display for View<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_value(*self, f.alternate().then_some(0), f)
+        let indent = f.alternate().then_some(0);
+        let mut writer = Writer { batch: String::with_capacity(256), out: f };
+        writer.value(*self, indent)?;
+        writer.out.write_str(&writer.batch)
     }
 }
 
-fn write_value(value: View<'_>, indent: Option<usize>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let brackets = match value.class() {
-        Class::Null => return f.write_str("null"),
-        Class::False => return f.write_str("false"),
-        Class::True => return f.write_str("true"),
-        Class::Number => return f.write_str(value.text()),
-        Class::String => return fmt::Display::fmt(&Quoted(value.text()), f),
-        Class::Array => ['[', ']'],
-        Class::Object => ['{', '}'],
-    };
-    let inner = indent.map(|indent| indent + 1);
-    let children = value.members().map(|(key, value)| (Some(key), value)).chain(value.items().map(|item| (None, item)));
-    f.write_char(brackets[0])?;
-    for (index, (key, child)) in children.enumerate() {
-        f.write_str(if index > 0 { "," } else { "" })?;
-        new_line(inner, f)?;
-        if let Some(key) = key {
-            fmt::Display::fmt(&Quoted(key), f)?;
-            f.write_str(if indent.is_some() { ": " } else { ":" })?;
-        }
-        write_value(child, inner, f)?;
-    }
-    new_line(indent.filter(|_| !value.is_empty()), f)?;
-    f.write_char(brackets[1])
+struct Writer<'a, 'f> {
+    batch: String,
+    out: &'a mut fmt::Formatter<'f>,
 }
 
-fn new_line(indent: Option<usize>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let Some(indent) = indent else { return Ok(()) };
-    f.write_char('\n')?;
-    (0..indent).try_for_each(|_| f.write_str("  "))
-}
-
-/// A JSON string that is safe to show: beyond what JSON demands, it escapes all that a terminal would act on.
-pub(crate) struct Quoted<'a>(pub(crate) &'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        let mut written = 0;
-        // 0xC2 and 0xE2 lead the characters outside ASCII that are escaped.
-        let suspects =
-            self.0.bytes().enumerate().filter(|(_, byte)| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7F | 0xC2 | 0xE2));
-        for (at, _) in suspects {
-            let Some(character) = self.0[at..].chars().next().filter(|&character| needs_escape(character)) else {
-                continue;
-            };
-            f.write_str(&self.0[written..at])?;
-            written = at + character.len_utf8();
-            match character {
-                '"' => f.write_str("\\\"")?,
-                '\\' => f.write_str("\\\\")?,
-                '\n' => f.write_str("\\n")?,
-                '\r' => f.write_str("\\r")?,
-                '\t' => f.write_str("\\t")?,
-                _ => write!(f, "\\u{:04x}", u32::from(character))?,
+impl Writer<'_, '_> {
+    /// `indent` is the value's level, if there are to be lines.
+    #[inline(always)]
+    fn value(&mut self, value: View<'_>, indent: Option<usize>) -> fmt::Result {
+        match value.class() {
+            Class::Null => self.batch.push_str("null"),
+            Class::False => self.batch.push_str("false"),
+            Class::True => self.batch.push_str("true"),
+            Class::Number => self.batch.push_str(value.text()),
+            Class::String => push_quoted(value.text(), &mut self.batch),
+            Class::Array => self.children(['[', ']'], value.items().map(|item| (None, item)), indent)?,
+            Class::Object => {
+                self.children(['{', '}'], value.members().map(|(key, value)| (Some(key), value)), indent)?
             }
         }
-        f.write_str(&self.0[written..])?;
-        f.write_char('"')
+        Ok(())
     }
-}
 
-fn needs_escape(character: char) -> bool {
-    character.is_control() || matches!(character, '"' | '\\' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    #[inline(never)]
+    fn children<'v>(
+        &mut self,
+        [opener, closer]: [char; 2],
+        children: impl ExactSizeIterator<Item = (Option<&'v str>, View<'v>)>,
+        indent: Option<usize>,
+    ) -> fmt::Result {
+        let (inner, is_empty) = (indent.map(|indent| indent + 1), children.len() == 0);
+        self.batch.push(opener);
+        for (index, (key, child)) in children.enumerate() {
+            if index > 0 {
+                self.batch.push(',');
+            }
+            self.new_line(inner);
+            if let Some(key) = key {
+                push_quoted(key, &mut self.batch);
+                self.batch.push(':');
+                self.batch.extend(indent.map(|_| ' '));
+            }
+            self.value(child, inner)?;
+            if self.batch.len() >= BATCH {
+                self.out.write_str(&self.batch)?;
+                self.batch.clear();
+            }
+        }
+        self.new_line(indent.filter(|_| !is_empty));
+        self.batch.push(closer);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn new_line(&mut self, indent: Option<usize>) {
+        let Some(indent) = indent else { return };
+        self.batch.push('\n');
+        (0..indent).for_each(|_| self.batch.push_str("  "));
+    }
 }
 
 impl Serialize for View<'_> {

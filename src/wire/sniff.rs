@@ -1,7 +1,7 @@
 //! Tells a provider's body from a model's own text, for input that may be either.
 
 use super::dialects::{self, Context, errors};
-use super::framing::{self, objects::Brackets};
+use super::framing;
 use super::json::{self, Fault, Json, Node, Token};
 use crate::Limits;
 
@@ -56,7 +56,11 @@ impl Sniffer {
         if self.held.len() < self.next_look {
             return None;
         }
-        self.next_look = if self.held.len() < 1024 { 0 } else { self.held.len() + self.held.len() / 2 };
+        self.next_look = match self.held.len() {
+            ..1024 => 0,
+            held @ ..65_536 => held + held / 2,
+            held => held.saturating_mul(4),
+        };
         self.look(false)
     }
 
@@ -93,7 +97,7 @@ impl Sniffer {
     }
 
     fn look_at_object(&self, text: &[u8], is_last: bool) -> Option<Signature> {
-        let text = &text[..Brackets::default().find_end(text).unwrap_or(text.len())];
+        // The index ends with the first object, whatever follows.
         let mut tokens: Vec<Token> = Vec::new();
         let may_go_on = json::index(text, self.max_depth, &mut tokens) == Err(Fault::Open) && !is_last;
         let json = Json { text, tokens: &tokens };

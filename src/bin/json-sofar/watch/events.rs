@@ -1,8 +1,9 @@
 //! `watch` in a pipe: one JSON object a line.
 
+use std::fmt;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use json_sofar::{Event, Kind, Part, Reply, Report};
+use json_sofar::{Event, Part, Reply, Report};
 
 use super::Output;
 use super::accept::Verdict;
@@ -12,19 +13,22 @@ pub(super) struct Lines {
     out: BufWriter<StdoutLock<'static>>,
     /// The first error in writing an event, which has no caller to go to at the time.
     result: io::Result<()>,
+    /// That of the last event, kept for its memory.
+    pointer: String,
 }
 
 impl Lines {
     pub(super) fn new() -> Self {
-        Self { out: BufWriter::with_capacity(64 << 10, io::stdout().lock()), result: Ok(()) }
+        Self { out: BufWriter::with_capacity(64 << 10, io::stdout().lock()), result: Ok(()), pointer: String::new() }
     }
 
     fn write(&mut self, part: Part<'_>, event: Event<'_>) -> io::Result<()> {
-        let out = &mut self.out;
-        let pointer = event.path().to_string();
-        let mut open = |name| write!(out, r#"{{"event":"{name}","pointer":{}"#, Quoted(&pointer));
+        let Self { out, pointer, .. } = self;
+        pointer.clear();
+        _ = fmt::write(pointer, format_args!("{}", event.path()));
+        let mut open = |name| write!(out, r#"{{"event":"{name}","pointer":{}"#, Quoted(pointer));
         match event {
-            Event::Begin { kind, .. } => open("begin").and_then(|()| write!(out, r#","kind":"{}""#, kind_name(kind))),
+            Event::Begin { kind, .. } => open("begin").and_then(|()| write!(out, r#","kind":"{}""#, kind.as_str())),
             Event::Text { text, .. } => open("text").and_then(|()| write!(out, r#","text":{}"#, Quoted(text))),
             Event::Value { value, .. } => open("value").and_then(|()| write!(out, r#","value":{value}"#)),
             Event::Note { note, .. } => open("note").and_then(|()| write!(out, r#","kind":"{}""#, note.kind())),
@@ -40,14 +44,6 @@ impl Lines {
     fn flush(&mut self) -> io::Result<()> {
         std::mem::replace(&mut self.result, Ok(()))?;
         self.out.flush()
-    }
-}
-
-fn kind_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Object => "object",
-        Kind::Array => "array",
-        _ => "string",
     }
 }
 

@@ -1,0 +1,96 @@
+//! Text as a JSON string that is safe to show: beyond what JSON demands, it escapes all that a terminal would act on.
+
+use std::fmt::{self, Write};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x16};
+
+use crate::bytes::BASELINE;
+
+/// The first bytes of the characters that may need an escape, other than controls below a space.
+const SUSPECTS: [u8; 6] = [b'"', b'\\', 0x7F, 0xC2, 0xD8, 0xE2];
+
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut quoted = String::with_capacity(self.0.len() + self.0.len() / 8 + 2);
+        push_quoted(self.0, &mut quoted);
+        f.write_str(&quoted)
+    }
+}
+
+#[inline]
+pub(crate) fn push_quoted(text: &str, out: &mut String) {
+    out.push('"');
+    let (mut written, mut from) = (0, 0);
+    while let Some(at) = next_suspect(text.as_bytes(), from) {
+        let Some(character) = text[at..].chars().next() else { break };
+        from = at + character.len_utf8();
+        if needs_escape(character) {
+            out.push_str(&text[written..at]);
+            push_escape(character, out);
+            written = from;
+        }
+    }
+    out.push_str(&text[written..]);
+    out.push('"');
+}
+
+#[inline(always)]
+fn next_suspect(text: &[u8], mut at: usize) -> Option<usize> {
+    static IS_SUSPECT: [bool; 256] = {
+        let (mut table, mut index) = ([false; 256], 0);
+        while index < b' ' as usize {
+            (table[index], table[SUSPECTS[index % SUSPECTS.len()] as usize]) = (true, true);
+            index += 1;
+        }
+        table
+    };
+    while let Some(block) = text[at..].first_chunk() {
+        let suspects = dispatch!(BASELINE, simd => {
+            let bytes = u8x16::load_array_ref(simd, block);
+            SUSPECTS.iter().fold(bytes.simd_le(0x1F), |suspects, &byte| suspects | bytes.simd_eq(byte)).to_bitmask()
+        });
+        if suspects != 0 {
+            return Some(at + suspects.trailing_zeros() as usize);
+        }
+        at += block.len();
+    }
+    text[at..].iter().position(|&byte| IS_SUSPECT[usize::from(byte)]).map(|length| at + length)
+}
+
+fn needs_escape(character: char) -> bool {
+    let parts_or_reorders_lines =
+        matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || matches!(character, '"' | '\\') || parts_or_reorders_lines
+}
+
+#[inline]
+fn push_escape(character: char, out: &mut String) {
+    match character {
+        '"' => out.push_str("\\\""),
+        '\\' => out.push_str("\\\\"),
+        '\n' => out.push_str("\\n"),
+        '\r' => out.push_str("\\r"),
+        '\t' => out.push_str("\\t"),
+        _ => _ = write!(out, "\\u{:04x}", u32::from(character)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_character_is_found_in_a_block_and_after_one() {
+        for character in ('\0'..='\u{2100}').chain(['😀']) {
+            for before in [0, 15, 16, 20] {
+                let text = format!("{}{character}", "x".repeat(before));
+                let quoted = Quoted(&text).to_string();
+                assert_eq!(quoted[before + 1..].starts_with('\\'), needs_escape(character), "{quoted}");
+                assert_eq!(serde_json::from_str::<String>(&quoted).unwrap(), text);
+            }
+        }
+    }
+}
