@@ -2,11 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::Level;
-
-/// The vector instructions that need no test at run time, and so no call.
-pub(crate) const BASELINE: Level = Level::baseline();
-
 pub(crate) const ONES: u64 = u64::from_le_bytes([0x01; 8]);
 pub(crate) const HIGH_BITS: u64 = ONES * 0x80;
 
@@ -46,14 +41,6 @@ pub(crate) static SHORT_ESCAPES: [u8; 256] = {
     }
     table
 };
-
-/// The bytes that a backslash escapes, as bits, given those of the backslashes. The first byte is not escaped.
-#[inline(always)]
-pub(crate) fn escaped_by(backslashes: u64) -> u64 {
-    const ODD: u64 = ONES * 0xAA;
-    // The borrow runs along each row of backslashes, and leaves every second byte of it set (as in simdjson).
-    ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD) ^ backslashes
-}
 
 #[inline(always)]
 pub(crate) fn is_continuation(byte: u8) -> bool {

@@ -60,7 +60,7 @@ mod schema;
 #[cfg(feature = "futures")]
 mod stream;
 mod tape;
-mod unescape;
+mod vector;
 mod wire;
 
 pub use complete::{Completion, Mark, MarkKind};

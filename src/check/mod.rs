@@ -2,7 +2,8 @@
 //!
 //! A [`Thread`] is one rule at work on an open container. For the child being read it makes [`Demand`]s, and a demand
 //! on a child that is a container has threads of its own. A failure rises through them at once, and the value is
-//! refused when it reaches the top. Without unions each level has one thread and one demand.
+//! refused when it reaches the top. Without unions each level has one thread and one demand, and most
+//! tokens take the short way in `pass`.
 
 mod array;
 mod explain;
@@ -10,127 +11,25 @@ mod levels;
 mod object;
 mod pass;
 mod propagate;
+mod records;
 mod replay;
 mod scalar;
 mod tally;
 mod wording;
 
 pub(crate) use explain::Subject;
+pub(crate) use records::{Demand, Role, Thread};
 pub(crate) use replay::accepts;
 
 use std::mem::take;
 use std::ops::Range;
 
 use crate::kind::{Class, Container};
-use crate::schema::{CharCount, Follower, Keyword, NodeId, Outline, Plan, RuleId, Table, Verdict, Way};
+use crate::schema::{CharCount, Follower, Keyword, NodeId, Outline, Plan, Table, Verdict, Way};
 use crate::tape::View;
+use records::{Frame, NONE, Tick};
 use scalar::Awaited;
 use tally::Tallies;
-
-/// Counts tokens. The text of a string is one, however it is split.
-type Tick = u32;
-
-const NONE: u32 = u32::MAX;
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Thread {
-    pub(crate) rule: RuleId,
-    /// When it failed, or [`NONE`].
-    failed: Tick,
-    why: Keyword,
-    /// Whether it holds whatever follows. Only an eager check works that out.
-    met: bool,
-    /// The required members so far, or the items that `contains` has matched.
-    pub(crate) found: u32,
-    /// The property of the member being read, or [`NONE`].
-    current: u32,
-    /// A bit for each of the first 64 properties that has come; the others have theirs in `Checker::seen`, from here.
-    seen: u64,
-    more_seen: u32,
-}
-
-impl Thread {
-    #[inline(always)]
-    fn new(rule: RuleId) -> Self {
-        Self { rule, failed: NONE, why: Keyword::Child, met: false, found: 0, current: NONE, seen: 0, more_seen: 0 }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_live(&self) -> bool {
-        self.failed == NONE
-    }
-
-    #[inline(always)]
-    fn verdict(&self) -> Verdict {
-        match (self.is_live(), self.met) {
-            (false, _) => Verdict::Fail,
-            (true, false) => Verdict::Pending,
-            (true, true) => Verdict::Pass,
-        }
-    }
-}
-
-/// What a thread does with the verdict of a demand.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// It fails if the child does.
-    Binding,
-    Contains,
-    Unevaluated,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Demand {
-    pub(crate) thread: u32,
-    pub(crate) node: NodeId,
-    pub(crate) role: Role,
-    pub(crate) verdict: Verdict,
-    /// When the verdict became `Fail`.
-    failed: Tick,
-    /// The first of the child's threads, one for each rule of the node's plan; or [`NONE`].
-    threads: u32,
-}
-
-impl Demand {
-    #[inline(always)]
-    fn new(thread: u32, node: NodeId, role: Role) -> Self {
-        Self { thread, node, role, verdict: Verdict::Pending, failed: NONE, threads: NONE }
-    }
-}
-
-/// One open container, as the ranges that it owns in the checker's vectors. Level 0 stands above the root.
-#[derive(Debug, Clone, Copy)]
-struct Frame {
-    container: Option<Container>,
-    threads: u32,
-    demands: u32,
-    seen: u32,
-    /// No thread outside this range is live.
-    live: (u32, u32),
-    /// How many children have begun, and when the last did.
-    begun: u32,
-    child: Tick,
-    /// Whether a thread needs more of a finished child than its verdict.
-    tallies: bool,
-    outline: Outline,
-    /// Whether nothing above needs to hear of its end, if just one thread is live then and holds.
-    is_decisive: bool,
-}
-
-impl Frame {
-    const ROOT: Self = Self {
-        container: None,
-        threads: 0,
-        demands: 0,
-        seen: 0,
-        live: (0, 1),
-        begun: 0,
-        child: 0,
-        tallies: false,
-        outline: Outline::GENERAL,
-        is_decisive: false,
-    };
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Checker {

@@ -145,7 +145,7 @@ impl Checker {
     pub(crate) fn pass_prefix(&mut self, table: &Table, text: Name<'_>) -> Option<()> {
         let Awaited::Sole(node) = self.awaited else { return None };
         let verdict = table.judge(table.plan(node, Class::String), Scalar::Prefix(text), &mut self.characters);
-        (verdict != Verdict::Fail).then_some(())
+        (verdict == Verdict::Pending).then_some(())
     }
 
     /// The scalar being read has ended, and `holds` tells whether it satisfies a subschema.

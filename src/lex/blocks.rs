@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use super::input::BLOCK;
-use crate::unescape::{Unescaped, before, unescape};
+use crate::vector::{Unescaped, before, not_text, unescape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Run {
@@ -24,19 +24,21 @@ pub(super) fn decode(text: &[u8], room: &mut [u8]) -> Run {
 #[inline(always)]
 fn copy_plain<S: Simd>(simd: S, text: &[u8], room: &mut [u8]) -> Run {
     let mut read = 0;
-    while let (Some(block), Some(out)) = (text.get(read..).and_then(<[u8]>::first_chunk), block_at(room, read)) {
+    // The last block is moved back, and so copies some bytes again.
+    while let Some(start) = text.len().checked_sub(BLOCK).map(|last| read.min(last)).filter(|_| read < text.len())
+        && let (Some(block), Some(out)) = (text[start..].first_chunk(), block_at(room, start))
+    {
         let bytes = u8x64::load_array_ref(simd, block);
         bytes.store_array(out);
-        let stops = (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1F)).to_bitmask();
+        let stops = not_text(bytes).to_bitmask();
         if stops != 0 {
-            let length = stops.trailing_zeros() as usize;
-            read += length;
+            read = start + stops.trailing_zeros() as usize;
             if text[read] == b'\\' {
                 return copy_escaped(simd, text, room, read);
             }
             break;
         }
-        read += BLOCK;
+        read = start + BLOCK;
     }
     Run { read, written: read, is_doubtful: false }
 }

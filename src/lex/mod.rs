@@ -8,6 +8,7 @@ mod input;
 mod number;
 mod plain;
 mod position;
+mod sink;
 mod slips;
 mod string;
 mod structure;
@@ -17,98 +18,17 @@ mod whole;
 pub(crate) use chunk::{Chunk, LONG_CHUNK};
 pub(crate) use fault::{Fault, Slip};
 pub(crate) use number::Spelling;
+pub(crate) use sink::{Discard, Flow, Halt, Sink};
 
 use crate::error::Place;
-use crate::kind::{Container, Literal};
+use crate::kind::Literal;
 use crate::limits::Limits;
-use crate::name::Short;
 use escape::Escapes;
 use input::{Ending, Input};
 use number::Phase;
 use position::{Lines, Nesting};
 use slips::Comment;
 use utf8::Utf8;
-
-/// A sink's request to stop. The lexer has taken the token, and can go on from there.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Halt;
-
-pub(crate) type Flow = Result<(), Halt>;
-
-/// Takes the tokens. The text of a key or string is decoded, and is valid UTF-8 but for a last character that may
-/// still lack bytes.
-pub(crate) trait Sink {
-    /// The same sink, for a rare step. Lending this one would keep it out of registers.
-    fn apart(&mut self) -> impl Sink;
-
-    fn open(&mut self, _container: Container) -> Flow {
-        Ok(())
-    }
-    fn close(&mut self) -> Flow {
-        Ok(())
-    }
-    fn begin_key(&mut self) {}
-    fn end_key(&mut self) -> Flow {
-        Ok(())
-    }
-    fn begin_string(&mut self) -> Flow {
-        Ok(())
-    }
-    /// The open string has all the text that it will get for now.
-    fn pause_string(&mut self) -> Flow {
-        Ok(())
-    }
-    fn end_string(&mut self) -> Flow {
-        Ok(())
-    }
-    fn begin_number(&mut self) -> Flow {
-        Ok(())
-    }
-    fn end_number(&mut self, _spelling: Spelling) -> Flow {
-        Ok(())
-    }
-    fn begin_literal(&mut self, _literal: Literal) -> Flow {
-        Ok(())
-    }
-    fn end_literal(&mut self, _literal: Literal) -> Flow {
-        Ok(())
-    }
-    /// More text of a key, string or number: the first `length` bytes of a little-endian word.
-    fn word(&mut self, _word: u64, _length: usize) {}
-    /// More text, which `write` puts at the start of some room. It returns how much.
-    fn write(&mut self, _write: impl FnOnce(&mut [u8]) -> usize) {}
-    fn text(&mut self, _text: &[u8]) {}
-    fn slip(&mut self, _slip: Slip, _offset: usize) -> Flow {
-        Ok(())
-    }
-
-    // These stand for the beginning, text and end of a token. One that returns `None` has done nothing.
-    fn whole_key(&mut self, _key: Short<'_>) -> Option<Flow> {
-        None
-    }
-    fn whole_string(&mut self, _string: Short<'_>) -> Option<()> {
-        None
-    }
-    /// As for [`write`](Self::write); the string is whole unless `write` returns `None`.
-    fn written_string(&mut self, _write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
-        None
-    }
-    fn whole_number(&mut self, _number: Short<'_>, _spelling: Spelling) -> Option<()> {
-        None
-    }
-    fn whole_literal(&mut self, _literal: Literal) -> Option<()> {
-        None
-    }
-}
-
-/// Lets the lexer find where a value ends.
-pub(crate) struct Discard;
-
-impl Sink for Discard {
-    fn apart(&mut self) -> impl Sink {
-        Self
-    }
-}
 
 /// Why the lexer returned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

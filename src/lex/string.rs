@@ -95,14 +95,11 @@ impl Lexer {
         if self.quote != b'"' || self.escapes.unknown || input.rest().starts_with(b"\\u") {
             return false;
         }
-        let mut run = Run::default();
-        sink.write(
-            #[inline(always)]
-            |room| {
-                run = blocks::decode(input.rest(), room);
-                run.written
-            },
-        );
+        let (text, mut run) = (input.rest(), Run::default());
+        sink.write(|room| {
+            run = blocks::decode(text, room);
+            run.written
+        });
         self.escapes.doubtful |= run.is_doubtful;
         input.advance(run.read);
         matches!(input.peek(), Ok(b'"') | Err(_))

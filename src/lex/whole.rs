@@ -1,4 +1,4 @@
-//! Short tokens that a text holds whole, as it does most. One look finds such a token's end, and the sink may take it
+//! Tokens that a text holds whole, as it does most. One look finds such a token's end, and the sink may take it
 //! in one step. Whatever is odd in any way, or that the sink declines, is left to be read piece by piece.
 
 use fearless_simd::prelude::*;
@@ -8,9 +8,9 @@ use super::blocks;
 use super::input::Input;
 use super::number::{ENDS_NUMBER, Spelling};
 use super::{Flow, Lexer, Sink, State, Step};
-use crate::bytes::BASELINE;
 use crate::kind::Literal;
 use crate::name::{Short, WINDOW};
+use crate::vector::{BASELINE, not_text};
 
 const HALF: usize = WINDOW / 2;
 
@@ -109,25 +109,18 @@ impl Lexer {
 #[inline(never)]
 fn long_string<S: Sink>(text: &[u8], sink: &mut S) -> Option<usize> {
     let mut read = 0;
-    sink.written_string(
-        #[inline(always)]
-        |room| {
-            let run = blocks::decode(&text[..text.len().min(LONGEST)], room);
-            read = run.read;
-            (text.get(read) == Some(&b'"')).then_some(run.written)
-        },
-    )?;
+    sink.written_string(|room| {
+        let run = blocks::decode(&text[..text.len().min(LONGEST)], room);
+        read = run.read;
+        (text.get(read) == Some(&b'"')).then_some(run.written)
+    })?;
     Some(read)
 }
 
 /// A bit for each of half a window's bytes that is not plain text.
 #[inline(always)]
 fn stops(half: &[u8]) -> u32 {
-    dispatch!(BASELINE, simd => {
-        let bytes = u8x16::from_slice(simd, half);
-        (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1F)).to_bitmask() as u16
-    })
-    .into()
+    dispatch!(BASELINE, simd => not_text(u8x16::from_slice(simd, half)).to_bitmask() as u16).into()
 }
 
 /// The text that opens a window, if its first stop is the closing quote.

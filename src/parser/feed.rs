@@ -4,13 +4,12 @@ use super::document::Document;
 use super::event::{Event, Listener};
 use super::note::NoteKind;
 use super::token::{self, Token};
-use crate::check::{Checker, Subject};
-use crate::complete::Offender;
+use crate::check::Checker;
 use crate::error::{Error, ErrorKind};
 use crate::kind::{Class, Container, Kind, Literal};
 use crate::lex::{Flow, Halt, Sink, Slip, Spelling};
-use crate::name::{Name, Short};
-use crate::schema::{Plan, Scalar, Table};
+use crate::name::Short;
+use crate::schema::{Plan, Table};
 use crate::tape::{Tape, Tip, View};
 
 /// A number without an exponent needs more digits than this to be beyond `f64`.
@@ -42,7 +41,7 @@ impl<L: Listener> Feed<'_, L> {
 
     #[cold]
     #[inline(never)]
-    fn take_slowly(&mut self, token: Token) -> Flow {
+    pub(super) fn take_slowly(&mut self, token: Token) -> Flow {
         let Document { checker, tape, is_unusual, is_plain, .. } = &mut *self.document;
         if tape.in_repeat() {
             return self.take_repeated(token);
@@ -58,16 +57,9 @@ impl<L: Listener> Feed<'_, L> {
         Ok(())
     }
 
-    /// Moves past a token that was refused, and is taken all the same.
-    #[cold]
-    fn accept(&mut self, token: Token) {
-        token.admit(&mut self.document.checker, self.table, &self.document.tape);
-        self.share(token);
-    }
-
     /// Gives the rules a token that the schema has admitted, and records it.
     #[inline(always)]
-    fn share(&mut self, token: Token) {
+    pub(super) fn share(&mut self, token: Token) {
         let Document { tape, rules, .. } = &mut *self.document;
         if rules.iter_mut().fold(false, |has_decided, rule| rule.follow(token, tape) | has_decided) {
             self.document.review();
@@ -133,69 +125,6 @@ impl<L: Listener> Feed<'_, L> {
             }
         }
         if self.document.repeated_key || self.document.refusal.is_some() { Err(Halt) } else { Ok(()) }
-    }
-
-    /// Stops at a token that breaks the schema or, to keep going, collects the violation and takes the token.
-    #[cold]
-    #[inline(never)]
-    fn refuse(&mut self, token: Token) -> Flow {
-        let prefix = self.refused_prefix(token);
-        let Document { checker, tape, keep_going, .. } = &*self.document;
-        let early = prefix.map(|length| Subject::Scalar(Scalar::Prefix(Name::new(&tape.tip_text()[..length]))));
-        let is_wanted = !keep_going || self.document.has_room_for_violation();
-        let error = is_wanted.then(|| checker.explain(self.table, tape, early.unwrap_or(token.subject(tape))));
-        if !keep_going {
-            self.document.refusal = error;
-            self.stop_before(token, prefix);
-            return Err(Halt);
-        }
-        error.into_iter().for_each(|error| self.document.collect(error));
-        let checker = &mut self.document.checker;
-        checker.waive(checker.depth() - usize::from(matches!(token, Token::Close(_))));
-        match prefix {
-            // The rest of the string has yet to be judged.
-            Some(_) => _ = self.take_slowly(token),
-            None => self.accept(token),
-        }
-        Err(Halt)
-    }
-
-    /// The length of the shortest prefix for which a string is refused, if it is refused for one.
-    fn refused_prefix(&mut self, token: Token) -> Option<usize> {
-        let Document { checker, tape, .. } = &mut *self.document;
-        let prefix = matches!(token, Token::MoreString | Token::EndString(_))
-            .then(|| checker.shortest_refused(self.table, tape.tip_text()))?;
-        if let (Token::EndString(node), None) = (token, prefix) {
-            checker.end_scalar(self.table, View::finished(tape, node));
-        }
-        prefix.map(str::len)
-    }
-
-    /// Leaves the document as it was before the token, or before the last character of a refused prefix.
-    fn stop_before(&mut self, token: Token, prefix: Option<usize>) {
-        let Document { checker, tape, offender, .. } = &mut *self.document;
-        checker.undo();
-        *offender = if let Token::Close(_) = token { Offender::Container } else { Offender::Child };
-        match token {
-            Token::Open(_) | Token::BeginString | Token::BeginNumber | Token::BeginLiteral(_) => {
-                tape.begin(Tip::Refused)
-            }
-            Token::MoreString | Token::EndString(_) => {
-                if let Some((length, _)) = prefix.and_then(|length| tape.tip_text()[..length].char_indices().last()) {
-                    tape.shorten_tip(length);
-                }
-                self.accept(Token::MoreString);
-            }
-            Token::Close(_) | Token::Key(_) | Token::EndNumber(..) | Token::EndLiteral(_) => {}
-        }
-    }
-
-    #[cold]
-    fn refuse_number(&mut self) -> Flow {
-        let Document { tape, refusal, offender, .. } = &mut *self.document;
-        let error = Error::new(ErrorKind::Syntax, "the number is beyond the range of a 64-bit float");
-        (*refusal, *offender) = (Some(error.with_pointer(tape.tip_path())), Offender::Child);
-        Err(Halt)
     }
 }
 
@@ -316,11 +245,9 @@ impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
     fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
         let Document { checker, tape, is_unusual, .. } = &mut *self.document;
-        let (hash, has_passed) = tape.push_whole_key(
-            key,
-            #[inline(always)]
-            |name, hash| !*is_unusual && checker.pass_key(self.table, name, hash).is_some(),
-        )?;
+        let (name, hash) = tape.draft_key(key)?;
+        let has_passed = !*is_unusual && checker.pass_key(self.table, name, hash).is_some();
+        tape.keep_key(key.length);
         Some(if has_passed { Ok(()) } else { self.lend().take_slowly(Token::Key(hash)) })
     }
 

@@ -7,6 +7,8 @@ mod event;
 mod feed;
 mod note;
 mod options;
+mod push;
+mod refusal;
 mod rule;
 mod search;
 mod token;

@@ -134,8 +134,7 @@ mod tests {
     fn what_it_lets_through_is_within_bounds() {
         let magnitudes = ["0", "0.0", "0.5", "1", "4.99999999999999999999", "5", "5.5", "9", "10", "99.9", "100"];
         let large = ["9999998.5", "9999999", "9999999.5", "10000000", "10000001", "99999999", "123456789012345678901"];
-        let texts: Vec<_> =
-            magnitudes.iter().chain(&large).flat_map(|it| [format!("{it}"), format!("-{it}")]).collect();
+        let texts: Vec<_> = magnitudes.iter().chain(&large).flat_map(|it| [it.to_string(), format!("-{it}")]).collect();
         let bound = |text: &String, exclusive| Some(Bound { value: Num::parse(text).unwrap(), exclusive });
         let bounds: Vec<_> = texts.iter().flat_map(|it| [bound(it, false), bound(it, true)]).chain([None]).collect();
         for (&minimum, &maximum) in bounds.iter().flat_map(|low| bounds.iter().map(move |high| (low, high))) {

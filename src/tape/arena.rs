@@ -180,7 +180,7 @@ impl Arena {
 fn as_text(bytes: &[u8]) -> &str {
     debug_assert!(std::str::from_utf8(bytes).is_ok());
     // SAFETY: a node's text comes from a `&str` or from the lexer, which passes on only bytes that it has validated
-    // as UTF-8 and ends a string only between characters. Both callers pass the text of one node from its start, and
-    // `open_text` leaves out an unfinished last character.
+    // as UTF-8 and ends a string only between characters. Every caller passes the text of one node from its start:
+    // a draft is a whole token, and `open_text` leaves out an unfinished last character.
     unsafe { std::str::from_utf8_unchecked(bytes) }
 }

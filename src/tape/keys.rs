@@ -41,20 +41,19 @@ impl Tape {
         (hash, self.top.add_new_key(hash) || self.record_key())
     }
 
-    /// Adds a whole key, if there is room and it is plainly new. Returns the hash of its name and what `look` made
-    /// of the two.
+    /// Writes a whole key, if there is room and it is plainly new, and returns its name with its hash. It must then
+    /// be [kept](Self::keep_key).
     #[inline(always)]
-    pub(crate) fn push_whole_key<T>(
-        &mut self,
-        key: Short<'_>,
-        look: impl FnOnce(Name<'_>, u64) -> T,
-    ) -> Option<(u64, T)> {
+    pub(crate) fn draft_key(&mut self, key: Short<'_>) -> Option<(Name<'_>, u64)> {
         let name = key.name(self.arena.draft(Class::String, key)?);
         let hash = name.hash();
-        let seen = self.top.add_new_key(hash).then(|| look(name, hash))?;
+        self.top.add_new_key(hash).then_some((name, hash))
+    }
+
+    #[inline(always)]
+    pub(crate) fn keep_key(&mut self, length: usize) {
         (self.tip, self.tip_node) = (Tip::Awaited, self.arena.len() as u32);
-        self.arena.extend(key.length);
-        Some((hash, seen))
+        self.arena.extend(length);
     }
 
     #[inline(never)]

@@ -106,7 +106,8 @@ impl Events {
     /// Has the sink take the appended text: one push for many events.
     #[inline(always)]
     pub(super) fn flush(&self, sink: &mut (impl Sink + ?Sized)) -> Result<(), Error> {
-        self.frames.last().map_or(Ok(()), |(channel, _)| sink.take_appended(channel))
+        let Some((channel, _)) = self.frames.last() else { return Ok(()) };
+        sink.take_appended(channel)
     }
 
     /// Appends the text of one whole event, if it fits any frame.

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32, u8x64};
 
-use super::json::{string, window};
+use super::json::string;
+use crate::vector::{not_text, window};
 
 const WIDTH: usize = 64;
 
@@ -130,29 +131,31 @@ fn read_steps<S: Simd>(simd: S, steps: &[Step], input: &[u8], mut at: usize) -> 
             None => step.ends(&input[..at]),
         };
         fits.then_some(())?;
-        let Some(hole) = step.then else { continue };
-        at = match hole {
-            Hole::String => window::find(
-                simd,
-                input,
-                at,
-                #[inline(always)]
-                |bytes| (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_le(0x1F)).to_bitmask(),
-            )?,
-            Hole::Spaces => window::find(
-                simd,
-                input,
-                at,
-                #[inline(always)]
-                |bytes| bytes.simd_ne(b' ').to_bitmask(),
-            )?,
+        at = match step.then {
+            None => at,
             // A counter mostly has as many digits as before. Unlike a vector, a loop lets the processor count on that.
-            Hole::Digits => {
+            Some(Hole::Digits) => {
                 at + input[at..].iter().position(|byte| !byte.is_ascii_digit()).filter(|&count| count > 0)?
             }
+            Some(Hole::String) => run_end(simd, Hole::String, input, at)?,
+            Some(Hole::Spaces) => run_end(simd, Hole::Spaces, input, at)?,
         };
     }
     Some(at)
+}
+
+/// Where a string or a run of spaces ends. Its length is random, so a loop over its bytes would be mispredicted once
+/// an event, which costs as much as all the rest.
+#[inline(always)]
+fn run_end<S: Simd>(simd: S, hole: Hole, input: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        let (bytes, skipped) = window::<S, u8x32<S>>(simd, input, at)?;
+        let stops = if hole == Hole::Spaces { !bytes.simd_eq(b' ') } else { not_text(bytes) };
+        match stops.to_bitmask() >> skipped {
+            0 => at += u8x32::<S>::LEN,
+            stops => return Some(at + stops.trailing_zeros() as usize),
+        }
+    }
 }
 
 /// Appends the meaning of a string up to its closing quote, and returns where that is.

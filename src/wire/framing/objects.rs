@@ -1,6 +1,6 @@
 //! JSON objects one after another: a plain body, NDJSON, or the items of Gemini's array.
 
-use crate::wire::json::window;
+use crate::wire::json::inside;
 
 /// Finds the end of an object. Between objects, a run of separators or any other byte is an event of its own.
 #[derive(Debug, Clone, Default)]
@@ -30,7 +30,7 @@ impl Brackets {
             if self.is_after_backslash {
                 self.is_after_backslash = false;
             } else if self.is_in_string {
-                at = window::inside(input, at).end;
+                at = inside(input, at).end;
                 (self.is_in_string, self.is_after_backslash) = (at >= input.len(), at > input.len());
             } else if byte == b'"' {
                 self.is_in_string = true;

@@ -4,9 +4,10 @@
 //! also yields the offsets that a learned frame is cut from.
 
 mod index;
+mod inside;
 mod node;
 pub(super) mod string;
-pub(super) mod window;
 
 pub(super) use index::{Fault, Shape, Token, index};
+pub(super) use inside::inside;
 pub(super) use node::{Json, Node};

@@ -3,9 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use super::window::window;
 use crate::bytes::SHORT_ESCAPES;
-use crate::unescape::{self, Unescaped, before};
+use crate::vector::{self, Unescaped, before, window};
 
 /// Appends the meaning of the inside of a string from `at` on, a vector at a time, up to anything that needs a closer
 /// look. Returns where that is. It needs a vector of input, and as much spare capacity.
@@ -17,7 +16,7 @@ pub(crate) fn unescape_run<S: Simd, V: SimdBase<S, Element = u8>>(
     out: &mut Vec<u8>,
 ) -> usize {
     while let Some((bytes, skipped)) = window::<S, V>(simd, input, at) {
-        let Unescaped { meaning, kept, stops, .. } = unescape::unescape(simd, bytes, skipped);
+        let Unescaped { meaning, kept, stops, .. } = vector::unescape(simd, bytes, skipped);
         let (length, taken) = (out.len(), before(stops) & u64::MAX >> (64 - V::LEN));
         if out.capacity() - length < V::LEN {
             break;

@@ -1,31 +1,9 @@
-//! Measures short runs of bytes without branching on them. Their lengths are random, so a loop would be mispredicted
-//! once an event, which costs as much as all the rest.
+//! Finds where a string of an envelope ends, without decoding it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
-use crate::bytes::{BASELINE, escaped_by};
-use crate::unescape::before;
-
-/// A vector of the input from `at` on, and how many bytes before `at` it begins: near the end it is moved back.
-#[inline(always)]
-pub(super) fn window<S: Simd, V: SimdBase<S, Element = u8>>(simd: S, input: &[u8], at: usize) -> Option<(V, usize)> {
-    let start = at.min(input.len().checked_sub(V::LEN)?);
-    (at < input.len()).then_some(())?;
-    Some((V::from_slice(simd, input.get(start..)?.get(..V::LEN)?), at - start))
-}
-
-/// The first byte from `at` on that `stops` sets a bit for. `None` if there is none, or the input is very short.
-#[inline(always)]
-pub(crate) fn find<S: Simd>(simd: S, input: &[u8], mut at: usize, stops: impl Fn(u8x32<S>) -> u64) -> Option<usize> {
-    loop {
-        let (bytes, skipped) = window(simd, input, at)?;
-        match stops(bytes) >> skipped {
-            0 => at += u8x32::<S>::LEN,
-            found => return Some(at + found.trailing_zeros() as usize),
-        }
-    }
-}
+use crate::vector::{BASELINE, before, escaped_by, window};
 
 /// How a string goes on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
