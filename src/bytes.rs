@@ -30,18 +30,6 @@ pub(crate) fn bytes_before(flags: u64) -> usize {
     flags.trailing_zeros() as usize / 8
 }
 
-/// The byte that each short escape stands for, or zero.
-pub(crate) static SHORT_ESCAPES: [u8; 256] = {
-    let mut table = [0; 256];
-    let (letters, bytes) = (b"\"\\/bfnrt", b"\"\\/\x08\x0C\n\r\t");
-    let mut index = 0;
-    while index < letters.len() {
-        table[letters[index] as usize] = bytes[index];
-        index += 1;
-    }
-    table
-};
-
 #[inline(always)]
 pub(crate) fn is_continuation(byte: u8) -> bool {
     byte & 0xC0 == 0x80

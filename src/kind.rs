@@ -114,3 +114,11 @@ impl From<Literal> for Class {
         }
     }
 }
+
+/// The last part that a finished number has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    Integer,
+    Fraction,
+    Exponent,
+}

@@ -48,6 +48,7 @@ mod bytes;
 mod check;
 mod complete;
 mod error;
+mod escapes;
 mod kind;
 mod lex;
 mod limits;

@@ -2,6 +2,8 @@
 
 use std::hash::BuildHasher;
 
+use crate::bytes::short_word;
+
 /// How many bytes of a name are held inline.
 pub(crate) const HEAD: usize = 16;
 
@@ -38,10 +40,10 @@ pub(crate) struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        let mut head = [0; HEAD];
-        let length = text.len().min(HEAD);
-        head[..length].copy_from_slice(&text.as_bytes()[..length]);
-        Self { text, head: u128::from_le_bytes(head) }
+        let bytes = text.as_bytes();
+        let word =
+            |bytes: &[u8]| bytes.first_chunk().map_or_else(|| short_word(bytes), |word| u64::from_le_bytes(*word));
+        Self { text, head: u128::from(word(bytes)) | u128::from(word(bytes.get(8..).unwrap_or_default())) << 64 }
     }
 
     /// `window` begins where `text` does, and may run past its end.
@@ -66,23 +68,29 @@ impl<'a> Name<'a> {
     pub(crate) fn hash(self) -> u64 {
         let (low, mut high) = (self.head as u64, (self.head >> 64) as u64);
         if self.text.len() > HEAD {
-            high = hash_of_rest(self.text);
+            high ^= hash_of_rest(self.text);
         }
         let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
         product as u64 ^ (product >> 64) as u64
     }
 }
 
-#[cold]
-#[inline(never)]
-fn has_same_rest(text: &str, other: &str) -> bool {
-    text == other
+/// The last bytes of a name that is longer than its head, if the two together are all of it.
+#[inline(always)]
+fn tail(text: &str) -> Option<u128> {
+    text.as_bytes().last_chunk().filter(|_| text.len() <= 2 * HEAD).map(|tail| u128::from_le_bytes(*tail))
 }
 
-#[cold]
+/// The names have the same head and length.
+#[inline(always)]
+fn has_same_rest(text: &str, other: &str) -> bool {
+    tail(text).map_or_else(|| text == other, |same| tail(other) == Some(same))
+}
+
 #[inline(never)]
 fn hash_of_rest(text: &str) -> u64 {
-    foldhash::fast::FixedState::default().hash_one(&text.as_bytes()[8..])
+    let hasher = foldhash::fast::FixedState::default();
+    tail(text).map_or_else(|| hasher.hash_one(text), |tail| hasher.hash_one(tail))
 }
 
 /// An owned [`Name`].
@@ -111,6 +119,12 @@ impl NameBuf {
     pub(crate) fn is(&self, name: Name<'_>) -> bool {
         (self.head == name.head) & (self.text.len() == name.text.len())
             && (name.text.len() <= HEAD || has_same_rest(&self.text, name.text))
+    }
+
+    /// In the order of `str`.
+    #[inline(always)]
+    pub(crate) fn is_before(&self, name: Name<'_>) -> bool {
+        if self.head == name.head { *self.text < *name.text } else { self.head.swap_bytes() < name.head.swap_bytes() }
     }
 
     #[inline(always)]

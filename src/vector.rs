@@ -3,7 +3,8 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use crate::bytes::{ONES, SHORT_ESCAPES};
+use crate::bytes::ONES;
+use crate::escapes::SHORT_ESCAPES;
 
 /// The vector instructions that need no test at run time, and so no call.
 pub(crate) const BASELINE: Level = Level::baseline();

@@ -25,6 +25,13 @@ impl Checker {
         Some(())
     }
 
+    /// Whether the key is a property that the one live rule has yet to see, and so is new.
+    #[inline(always)]
+    pub(crate) fn lacks(&self, table: &Table, key: Name<'_>, hash: u64) -> bool {
+        let Frame { outline: Outline { way: Way::Object, rule, .. }, live, .. } = self.top else { return false };
+        table.objects[rule as usize].find(key, hash).is_some_and(|property| !self.has_seen(live.0 as usize, property))
+    }
+
     /// Tells a thread of a key, and returns the one subschema of its value. `None` if it is not that simple.
     #[inline(always)]
     pub(super) fn pass_member(&mut self, thread: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) -> Option<NodeId> {
@@ -144,8 +151,12 @@ impl Checker {
     #[inline(never)]
     pub(crate) fn pass_prefix(&mut self, table: &Table, text: Name<'_>) -> Option<()> {
         let Awaited::Sole(node) = self.awaited else { return None };
-        let verdict = table.judge(table.plan(node, Class::String), Scalar::Prefix(text), &mut self.characters);
-        (verdict == Verdict::Pending).then_some(())
+        let plan = table.plan(node, Class::String);
+        (table.judge(plan, Scalar::Prefix(text), &mut self.characters) == Verdict::Pending).then_some(())?;
+        if let Plan::Rule(rule) = plan {
+            self.safe_length = table.strings[rule as usize].safe_length(self.characters);
+        }
+        Some(())
     }
 
     /// The scalar being read has ended, and `holds` tells whether it satisfies a subschema.

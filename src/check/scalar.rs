@@ -31,7 +31,7 @@ impl Checker {
         self.awaited = awaited;
         if class == Class::String {
             let safe = match plan {
-                Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(),
+                Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(self.characters),
                 _ => 0,
             };
             self.safe_length = self.safe_length.min(safe);

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use super::input::BLOCK;
+use crate::escapes::unicode_escape;
 use crate::vector::{Unescaped, before, not_text, unescape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -59,8 +60,15 @@ fn copy_escaped<S: Simd>(simd: S, text: &[u8], room: &mut [u8], start: usize) ->
             continue;
         }
         read += stops.trailing_zeros() as usize;
+        let stopped_at = read;
+        while let Some(character) = unicode_escape(&text[read..])
+            && let Some(out) = room.get_mut(written..written + 4)
+        {
+            written += character.encode_utf8(out).len();
+            read += 6 * character.len_utf16();
+        }
         // An escape at the very end of the block may only lack the bytes after it.
-        if stops << 2 != 0 {
+        if read == stopped_at && stops << 2 != 0 {
             break;
         }
     }

@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
-use crate::bytes::SHORT_ESCAPES;
+use crate::escapes::{SHORT_ESCAPES, hex};
 
 /// What the escapes of the open string have been.
 #[derive(Debug, Clone, Copy, Default)]
@@ -98,7 +98,7 @@ impl Lexer {
                 return self.unknown_escape(&[b"\\u", &self.escapes.unicode[..length]].concat(), input, sink);
             }
             self.escapes.unicode[length] = byte;
-            let unit = |at: usize| hex(&self.escapes.unicode[at..at + 4]);
+            let unit = |at: usize| self.escapes.unicode[at..].first_chunk().and_then(hex).unwrap_or(0);
             let decoded = match length {
                 _ if !fits => None,
                 3 if !(0xD800..0xDC00).contains(&unit(0)) => char::from_u32(unit(0).into()),
@@ -118,8 +118,4 @@ impl Lexer {
             return Ok(());
         }
     }
-}
-
-fn hex(digits: &[u8]) -> u16 {
-    digits.iter().fold(0, |value, &digit| value << 4 | u16::from((digit & 0x0F) + 9 * (digit >> 6)))
 }

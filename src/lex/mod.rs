@@ -17,7 +17,6 @@ mod whole;
 
 pub(crate) use chunk::{Chunk, LONG_CHUNK};
 pub(crate) use fault::{Fault, Slip};
-pub(crate) use number::Spelling;
 pub(crate) use sink::{Discard, Flow, Halt, Sink};
 
 use crate::error::Place;

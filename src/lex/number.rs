@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Step, Stop};
 use crate::bytes::{bytes_before, non_digits};
+use crate::kind::Spelling;
 
 /// The last part of the number that has begun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,14 +18,6 @@ pub(super) enum Phase {
     Exponent,
     ExponentSign,
     ExponentDigits,
-}
-
-/// The last part that a finished number has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Spelling {
-    Integer,
-    Fraction,
-    Exponent,
 }
 
 impl Phase {

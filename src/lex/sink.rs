@@ -1,7 +1,7 @@
 //! Where the lexer's tokens go.
 
-use super::{Slip, Spelling};
-use crate::kind::{Container, Literal};
+use super::Slip;
+use crate::kind::{Container, Literal, Spelling};
 use crate::name::Short;
 
 /// A sink's request to stop. The lexer has taken the token, and can go on from there.

@@ -92,7 +92,7 @@ impl Lexer {
     /// Takes what it can a block at a time. Returns whether that has led to the closing quote or the end.
     #[inline(always)]
     fn blocks<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> bool {
-        if self.quote != b'"' || self.escapes.unknown || input.rest().starts_with(b"\\u") {
+        if self.quote != b'"' || self.escapes.unknown {
             return false;
         }
         let (text, mut run) = (input.rest(), Run::default());

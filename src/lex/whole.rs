@@ -6,16 +6,16 @@ use fearless_simd::{dispatch, u8x16};
 
 use super::blocks;
 use super::input::Input;
-use super::number::{ENDS_NUMBER, Spelling};
+use super::number::ENDS_NUMBER;
 use super::{Flow, Lexer, Sink, State, Step};
-use crate::kind::Literal;
+use crate::kind::{Literal, Spelling};
 use crate::name::{Short, WINDOW};
 use crate::vector::{BASELINE, not_text};
 
 const HALF: usize = WINDOW / 2;
 
 /// How far a string is read in the hope that it is whole. If it is not, that much is read again.
-const LONGEST: usize = 2048;
+const LONGEST: usize = 1024;
 
 impl Lexer {
     #[inline(always)]
@@ -76,14 +76,21 @@ impl Lexer {
         Some(())
     }
 
-    /// Takes a line feed and its indent, if a token follows them.
+    /// Takes the end of a line and an indent, if a token follows them.
     #[inline(always)]
     pub(super) fn whole_indent(&mut self, input: &mut Input<'_>) -> Option<()> {
-        let (block, start) = (input.block().filter(|block| block[0] == b'\n')?, input.offset());
-        let spaces = dispatch!(BASELINE, simd => u8x16::from_slice(simd, &block[1..=HALF]).simd_eq(b' ').to_bitmask());
-        let length = 1 + (spaces as u16).trailing_ones() as usize;
+        let (block, start) = (input.block()?, input.offset());
+        let line = match block {
+            [b'\n', ..] => 1,
+            [b'\r', b'\n', ..] => 2,
+            _ => return None,
+        };
+        let mut length = line + indent_length(&block[line..][..HALF]);
+        if block[length] == b' ' {
+            length += indent_length(&block[length..][..HALF]);
+        }
         (block[length] > b' ' && length <= self.limits.white_space && self.blank.end != start).then_some(())?;
-        self.lines.begin(start + 1, self.token);
+        self.lines.begin(start + line, self.token);
         self.blank = start..start + length;
         input.advance(length);
         Some(())
@@ -117,6 +124,16 @@ fn long_string<S: Sink>(text: &[u8], sink: &mut S) -> Option<usize> {
     Some(read)
 }
 
+/// How many spaces and tabs open half a window.
+#[inline(always)]
+fn indent_length(half: &[u8]) -> usize {
+    let blanks = dispatch!(BASELINE, simd => {
+        let bytes = u8x16::from_slice(simd, half);
+        (bytes.simd_eq(b' ') | bytes.simd_eq(b'\t')).to_bitmask() as u16
+    });
+    blanks.trailing_ones() as usize
+}
+
 /// A bit for each of half a window's bytes that is not plain text.
 #[inline(always)]
 fn stops(half: &[u8]) -> u32 {
@@ -130,7 +147,7 @@ fn plain_string(window: &[u8; WINDOW], stops: u32) -> Option<Short<'_>> {
     (*window.get(length)? == b'"').then_some(Short { window, length })
 }
 
-/// The next number, if it ends soon, is well formed and has no exponent.
+/// The next number, if it ends soon, is well formed and has no exponent of more than two digits.
 #[inline(always)]
 fn plain_number<'a>(input: &Input<'a>) -> Option<(Short<'a>, Spelling)> {
     let window = input.block()?.first_chunk()?;
@@ -149,5 +166,15 @@ fn plain_number<'a>(input: &Input<'a>) -> Option<(Short<'a>, Spelling)> {
         }
         _ => (point, Spelling::Integer),
     };
-    ENDS_NUMBER[usize::from(*window.get(length)?)].then_some((Short { window, length }, spelling))
+    if ENDS_NUMBER[usize::from(*window.get(length)?)] {
+        return Some((Short { window, length }, spelling));
+    }
+    Some((Short { window, length: exponent_end(window, length)? }, Spelling::Exponent))
+}
+
+#[inline(never)]
+fn exponent_end(window: &[u8; WINDOW], start: usize) -> Option<usize> {
+    let ([b'e' | b'E', b'+' | b'-', digits @ ..] | [b'e' | b'E', digits @ ..]) = &window[start..] else { return None };
+    let count = digits.iter().take(3).position(|byte| !byte.is_ascii_digit()).filter(|&count| count > 0)?;
+    ENDS_NUMBER[usize::from(digits[count])].then_some(WINDOW - digits.len() + count)
 }

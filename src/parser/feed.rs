@@ -6,14 +6,14 @@ use super::note::NoteKind;
 use super::token::{self, Token};
 use crate::check::Checker;
 use crate::error::{Error, ErrorKind};
-use crate::kind::{Class, Container, Kind, Literal};
-use crate::lex::{Flow, Halt, Sink, Slip, Spelling};
+use crate::kind::{Class, Container, Kind, Literal, Spelling};
+use crate::lex::{Flow, Halt, Sink, Slip};
 use crate::name::Short;
 use crate::schema::{Plan, Table};
 use crate::tape::{Tape, Tip, View};
 
-/// A number without an exponent needs more digits than this to be beyond `f64`.
-const ALWAYS_IN_RANGE: usize = 308;
+/// A number with an exponent under 100 needs more digits than this to be beyond `f64`.
+const ALWAYS_IN_RANGE: usize = 200;
 
 pub(super) struct Feed<'a, L> {
     pub(super) document: &'a mut Document,
@@ -55,6 +55,15 @@ impl<L: Listener> Feed<'_, L> {
         }
         self.share(token);
         Ok(())
+    }
+
+    /// Takes a key that the object may have already.
+    #[inline(never)]
+    fn take_doubtful_key(&mut self, hash: u64) -> Flow {
+        let Document { checker, tape, is_unusual, .. } = &mut *self.document;
+        let is_new = (!*is_unusual && checker.lacks(self.table, tape.sealed_name(), hash)) || tape.look_for_repeat();
+        *is_unusual |= !is_new;
+        self.take(Token::Key(hash))
     }
 
     /// Gives the rules a token that the schema has admitted, and records it.
@@ -128,6 +137,10 @@ impl<L: Listener> Feed<'_, L> {
     }
 }
 
+fn has_large_exponent(number: &str) -> bool {
+    number.bytes().rev().take(3).all(|byte| byte.is_ascii_digit())
+}
+
 /// Moves the tape past a token. Returns the node of a value that has ended, and is yet to be kept.
 #[inline(always)]
 fn write(token: Token, tape: &mut Tape) -> Option<usize> {
@@ -171,10 +184,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
     fn end_key(&mut self) -> Flow {
         let (hash, is_new) = self.document.tape.end_key();
-        if !is_new {
-            self.document.is_unusual = true;
-        }
-        self.take(Token::Key(hash))
+        if is_new { self.take(Token::Key(hash)) } else { self.lend().take_doubtful_key(hash) }
     }
 
     #[inline(always)]
@@ -202,9 +212,9 @@ impl<L: Listener> Sink for Feed<'_, L> {
     fn end_number(&mut self, spelling: Spelling) -> Flow {
         let tape = &mut self.document.tape;
         let node = tape.seal_text();
-        if (spelling == Spelling::Exponent || tape.tip_length() > ALWAYS_IN_RANGE)
-            && token::number(tape, spelling).is_none()
-        {
+        let may_be_huge = tape.tip_length() > ALWAYS_IN_RANGE
+            || (spelling == Spelling::Exponent && has_large_exponent(tape.sealed_text()));
+        if may_be_huge && token::number(tape, spelling).is_none() {
             return self.lend().refuse_number();
         }
         self.take(Token::EndNumber(node, spelling))
@@ -245,10 +255,14 @@ impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
     fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
         let Document { checker, tape, is_unusual, .. } = &mut *self.document;
-        let (name, hash) = tape.draft_key(key)?;
-        let has_passed = !*is_unusual && checker.pass_key(self.table, name, hash).is_some();
+        let (name, hash, is_new) = tape.draft_key(key)?;
+        let has_passed = is_new && !*is_unusual && checker.pass_key(self.table, name, hash).is_some();
         tape.keep_key(key.length);
-        Some(if has_passed { Ok(()) } else { self.lend().take_slowly(Token::Key(hash)) })
+        Some(match (has_passed, is_new) {
+            (true, _) => Ok(()),
+            (false, true) => self.lend().take_slowly(Token::Key(hash)),
+            (false, false) => self.lend().take_doubtful_key(hash),
+        })
     }
 
     #[inline(always)]
@@ -281,7 +295,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         checker.pass_whole(
             table,
             #[inline(always)]
-            move |node| token::number_holds(table, node, text, number.start(), spelling),
+            move |node| table.accepts_number(node, text, number.start(), spelling),
         )?;
         tape.keep_draft(number.length);
         Some(())

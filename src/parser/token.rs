@@ -1,10 +1,9 @@
 //! A token on its way from the lexer to a checker.
 
 use crate::check::{Checker, Subject};
-use crate::kind::{Class, Container, Literal};
-use crate::lex::Spelling;
+use crate::kind::{Class, Container, Literal, Spelling};
 use crate::num::Num;
-use crate::schema::{Node, Scalar, Table};
+use crate::schema::{Scalar, Table};
 use crate::tape::{Tape, View};
 
 /// Its text is on the tape. Those that end a value hold the node of that value.
@@ -44,7 +43,7 @@ impl Token {
             Self::EndNumber(_, spelling) => checker.pass_scalar(
                 table,
                 #[inline(always)]
-                |node| number_holds(table, node, tape.sealed_text(), tape.sealed_name().head(), spelling),
+                |node| table.accepts_number(node, tape.sealed_text(), tape.sealed_name().head(), spelling),
             ),
             Self::EndLiteral(_) => checker.pass_scalar(table, |_| true),
         }
@@ -112,13 +111,6 @@ impl Token {
             Self::EndLiteral(node) => Subject::Begun(View::finished(tape, node).class()),
         }
     }
-}
-
-/// `start` is the first bytes of `text`, and perhaps of what follows it.
-#[inline(always)]
-pub(super) fn number_holds(table: &Table, node: &Node, text: &str, start: u128, spelling: Spelling) -> bool {
-    (spelling != Spelling::Exponent && node.glance.takes_number(start, spelling == Spelling::Fraction))
-        || table.accepts_number(node, text)
 }
 
 /// The number that has just been sealed; `None` if it is beyond `f64`.

@@ -152,17 +152,23 @@ impl ObjectRule {
     pub(crate) fn property(&self, name: Name<'_>, hash: u64) -> Option<(usize, &Property)> {
         let first = *self.index.get(hash as usize & self.index.len().wrapping_sub(1))? as usize;
         let property = self.properties.get(first)?;
-        if property.name.is(name) { Some((first, property)) } else { self.property_further_on(name.text()) }
+        if property.name.is(name) {
+            Some((first, property))
+        } else {
+            self.property_further_on(name.text(), name.head(), hash)
+        }
     }
 
+    /// The name comes in parts, which stay in registers.
     #[cold]
     #[inline(never)]
-    fn property_further_on(&self, name: &str) -> Option<(usize, &Property)> {
-        let index = self.index[self.slot(Name::new(name), Name::new(name).hash())] as usize;
+    fn property_further_on(&self, text: &str, head: u128, hash: u64) -> Option<(usize, &Property)> {
+        let index = self.index[self.slot(Name::in_window(text, &head.to_le_bytes()), hash)] as usize;
         Some((index, self.properties.get(index)?))
     }
 
     /// Where in the index a name is, or would go.
+    #[inline]
     fn slot(&self, name: Name<'_>, hash: u64) -> usize {
         let mut slot = hash as usize & (self.index.len() - 1);
         while self.properties.get(self.index[slot] as usize).is_some_and(|property| !property.name.is(name)) {

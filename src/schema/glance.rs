@@ -1,10 +1,10 @@
 //! What shows at a glance that a scalar satisfies a subschema: the length of a string, or the digits before the point
 //! of a number. This spares most of them a look at the rule, and most numbers their parse.
 
-use super::scalars::{Bound, CharCount, FEW_CHOICES, StringRule, Whole};
+use super::scalars::{Bound, CharCount, FEW_CHOICES, NumberRule, StringRule, Whole};
 use super::table::{Plan, Table};
 use crate::bytes::{bytes_before, non_digits};
-use crate::kind::Class;
+use crate::kind::{Class, Spelling};
 use crate::name::{HEAD, Name, NameBuf};
 
 #[derive(Debug, Clone)]
@@ -13,8 +13,8 @@ pub(crate) struct Glance {
     lengths: (u32, u32),
     /// Under an `enum` of few strings, those of them that are short and hold, as [`packed`].
     listed: Option<Box<[u128]>>,
-    inside: Inside,
-    takes_fractions: bool,
+    /// By [`Spelling`].
+    numbers: [Inside; 3],
 }
 
 impl Glance {
@@ -33,14 +33,13 @@ impl Glance {
             _ => None,
         };
         let numbers = match plans[Class::Number as usize] {
-            Plan::Always => Some((Inside::of(None, None), true)),
+            Plan::Always => Some([Inside::ALL; 3]),
             Plan::Rule(rule) => Some(&table.numbers[rule as usize])
                 .filter(|rule| rule.choices.is_none() && rule.multiple_of.is_none())
-                .map(|rule| (Inside::of(rule.minimum, rule.maximum), rule.whole == Whole::No)),
+                .map(Inside::by_spelling),
             Plan::Never | Plan::Formula(_) => None,
         };
-        let (inside, takes_fractions) = numbers.unwrap_or((Inside::NOTHING, false));
-        Self { lengths: lengths.unwrap_or((1, 0)), listed, inside, takes_fractions }
+        Self { lengths: lengths.unwrap_or((1, 0)), listed, numbers: numbers.unwrap_or([Inside::NOTHING; 3]) }
     }
 
     #[inline(always)]
@@ -58,10 +57,10 @@ impl Glance {
         })
     }
 
-    /// `start` is the first nine bytes of a number without an exponent, or all of it and a byte that is no digit.
+    /// `start` is the first nine bytes of a number, or all of it and a byte that is no digit.
     #[inline(always)]
-    pub(crate) fn takes_number(&self, start: u128, has_fraction: bool) -> bool {
-        (!has_fraction || self.takes_fractions) && self.inside.holds(start)
+    pub(crate) fn takes_number(&self, start: u128, spelling: Spelling) -> bool {
+        self.numbers[spelling as usize].holds(start)
     }
 }
 
@@ -79,7 +78,7 @@ fn packed(name: Name<'_>) -> Option<u128> {
 }
 
 /// A whole part of more digits than seven is only known to be beyond this.
-const LARGE: f64 = 1e7;
+const LARGEST: f64 = 9_999_999.0;
 
 /// The whole parts that settle it, in the form of [`whole_part`].
 #[derive(Debug, Clone, Copy)]
@@ -89,18 +88,34 @@ struct Inside {
 }
 
 impl Inside {
+    const ALL: Self = Self { lowest: i64::MIN, highest: i64::MAX };
     const NOTHING: Self = Self { lowest: i64::MAX, highest: i64::MIN };
 
-    /// A number lies in the closed interval of length one that its sign and whole part name, even after rounding.
-    fn of(minimum: Option<Bound>, maximum: Option<Bound>) -> Self {
+    fn by_spelling(&NumberRule { whole, minimum, maximum, .. }: &NumberRule) -> [Self; 3] {
+        let integers = Self::of(minimum, maximum, Spelling::Integer);
+        match (whole, minimum.or(maximum)) {
+            (Whole::No, None) => [Self::ALL; 3],
+            (Whole::No, Some(_)) => [integers, Self::of(minimum, maximum, Spelling::Fraction), Self::NOTHING],
+            _ => [integers, Self::NOTHING, Self::NOTHING],
+        }
+    }
+
+    /// A number with a fraction lies in the closed interval of length one that its sign and whole part name, even
+    /// after rounding. `first` and `last` are where such intervals start, or else integers.
+    fn of(minimum: Option<Bound>, maximum: Option<Bound>, spelling: Spelling) -> Self {
+        let width = if spelling == Spelling::Integer { 0.0 } else { 1.0 };
         // The least whole number that a lower bound allows.
         let least = |value: f64, exclusive| if exclusive { value.floor() + 1.0 } else { value.ceil() };
-        let first = minimum.map(|bound| least(bound.value.as_f64(), bound.exclusive).max(-LARGE));
-        let last = maximum.map(|bound| (-least(-bound.value.as_f64(), bound.exclusive)).min(LARGE) - 1.0);
-        if first.is_some_and(|first| first >= LARGE) || last.is_some_and(|last| last < -LARGE) {
+        let first = minimum.map(|bound| least(bound.value.as_f64(), bound.exclusive).max(-LARGEST));
+        let last = maximum.map(|bound| (-least(-bound.value.as_f64(), bound.exclusive)).min(LARGEST) - width);
+        if first.is_some_and(|first| first > LARGEST) || last.is_some_and(|last| last < -LARGEST) {
             return Self::NOTHING;
         }
-        Self { lowest: first.map_or(i64::MIN, interval_from), highest: last.map_or(i64::MAX, interval_from) }
+        let part = |start: f64| {
+            let (sign, whole) = if start < 0.0 { ("-", -start - width) } else { ("", start) };
+            whole_part(Name::new(&format!("{sign}{}", whole as u32)).head())
+        };
+        Self { lowest: first.map_or(i64::MIN, part), highest: last.map_or(i64::MAX, part) }
     }
 
     #[inline(always)]
@@ -119,16 +134,15 @@ fn whole_part(number: u128) -> i64 {
     if is_negative { -digits } else { digits }
 }
 
-/// The whole part of the numbers between `start` and the next whole number.
-fn interval_from(start: f64) -> i64 {
-    let (sign, whole) = if start < 0.0 { ("-", -start - 1.0) } else { ("", start) };
-    whole_part(Name::new(&format!("{sign}{}", whole as u32)).head())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::num::Num;
+
+    fn lets_through(minimum: Option<Bound>, maximum: Option<Bound>, text: &str) -> bool {
+        let spelling = if text.contains('.') { Spelling::Fraction } else { Spelling::Integer };
+        Inside::of(minimum, maximum, spelling).holds(Name::new(text).head())
+    }
 
     #[test]
     fn what_it_lets_through_is_within_bounds() {
@@ -138,7 +152,7 @@ mod tests {
         let bound = |text: &String, exclusive| Some(Bound { value: Num::parse(text).unwrap(), exclusive });
         let bounds: Vec<_> = texts.iter().flat_map(|it| [bound(it, false), bound(it, true)]).chain([None]).collect();
         for (&minimum, &maximum) in bounds.iter().flat_map(|low| bounds.iter().map(move |high| (low, high))) {
-            for text in texts.iter().filter(|text| Inside::of(minimum, maximum).holds(Name::new(text).head())) {
+            for text in texts.iter().filter(|text| lets_through(minimum, maximum, text)) {
                 let number = Num::parse(text).unwrap();
                 let touches = |bound: Bound| !bound.exclusive && number == bound.value;
                 assert!(minimum.is_none_or(|bound| number > bound.value || touches(bound)), "{text} {minimum:?}");
@@ -150,9 +164,9 @@ mod tests {
     #[test]
     fn usual_numbers_are_let_through() {
         let bound = |value| Some(Bound { value: Num::Integer(value), exclusive: false });
-        for text in ["-89.9", "-0.5", "0", "7", "89.99"] {
-            assert!(Inside::of(bound(-90), bound(90)).holds(Name::new(text).head()), "{text}");
+        for text in ["-90", "-89.9", "-0.5", "0", "7", "89.99", "90"] {
+            assert!(lets_through(bound(-90), bound(90), text), "{text}");
         }
-        assert!(Inside::of(bound(1), None).holds(Name::new("123456789012").head()));
+        assert!(lets_through(bound(1), None, "123456789012"));
     }
 }

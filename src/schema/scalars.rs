@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::formula::Verdict;
 use super::table::{Keyword, Node, NodeId, Plan, Table};
-use crate::kind::{Class, Literal};
+use crate::kind::{Class, Literal, Spelling};
 use crate::name::{Name, NameBuf};
 use crate::num::Num;
 
@@ -49,20 +49,24 @@ impl NumberRule {
                 Whole::BySpelling => number.to_number().is_written_as_integer(),
             },
         };
-        let beyond = |bound: Option<Bound>, side| {
-            bound.is_some_and(|bound| number.cmp(&bound.value) == side || (bound.exclusive && number == bound.value))
-        };
         match self.multiple_of {
             _ if !whole => Err(Keyword::Type),
             _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number).is_err()) => {
                 Err(Keyword::Enum)
             }
-            _ if beyond(self.minimum, Ordering::Less) => Err(Keyword::Minimum),
-            _ if beyond(self.maximum, Ordering::Greater) => Err(Keyword::Maximum),
+            _ if is_beyond(number, self.minimum, Ordering::Less) => Err(Keyword::Minimum),
+            _ if is_beyond(number, self.maximum, Ordering::Greater) => Err(Keyword::Maximum),
             Some((_, delegate)) if !table.is_multiple(delegate, number) => Err(Keyword::Delegate(delegate)),
             _ => Ok(()),
         }
     }
+}
+
+#[inline(always)]
+fn is_beyond(number: Num, bound: Option<Bound>, side: Ordering) -> bool {
+    let Some(Bound { value, exclusive }) = bound else { return false };
+    let order = number.cmp(&value);
+    order == side || (exclusive && order == Ordering::Equal)
 }
 
 #[derive(Debug, Clone)]
@@ -110,7 +114,7 @@ impl StringRule {
                 // Which one it is cannot be predicted, so the loop does not end there.
                 few.iter().fold(false, |any, choice| any | fits(choice))
             }
-            Some(many) => many.get(many.partition_point(|choice| choice.text() < text.text())).is_some_and(fits),
+            Some(many) => many.get(many.partition_point(|choice| choice.is_before(text))).is_some_and(fits),
         };
         if fits { Ok(()) } else { Err(Keyword::Enum) }
     }
@@ -134,10 +138,10 @@ impl StringRule {
         Ok(if is_met { Verdict::Pass } else { Verdict::Pending })
     }
 
-    /// The length in bytes up to which no prefix can fail.
+    /// The length in bytes up to which no prefix can fail, given the count of one that has not.
     #[inline(always)]
-    pub(crate) fn safe_length(&self) -> usize {
-        if self.choices.is_some() { 0 } else { self.max_length }
+    pub(crate) fn safe_length(&self, count: CharCount) -> usize {
+        if self.choices.is_some() { 0 } else { self.max_length.saturating_add(count.bytes - count.characters) }
     }
 }
 
@@ -232,18 +236,23 @@ impl Table {
         let text = text();
         match node.glance.lists(text) {
             Some(holds) => holds,
-            None => self.string_holds(node, text.text()),
+            None => self.string_holds(node, text),
         }
     }
 
     #[inline(never)]
-    fn string_holds(&self, node: &Node, text: &str) -> bool {
-        self.judge(node.plans[Class::String as usize], Scalar::string(text), &mut CharCount::default()) == Verdict::Pass
+    fn string_holds(&self, node: &Node, text: Name<'_>) -> bool {
+        self.judge(node.plans[Class::String as usize], Scalar::String(text), &mut CharCount::default()) == Verdict::Pass
     }
 
-    /// As [`accepts`](Self::accepts), for a number as it is spelled.
+    /// The same for a number. `start` is the first bytes of `text`, and perhaps of what follows it.
+    #[inline(always)]
+    pub(crate) fn accepts_number(&self, node: &Node, text: &str, start: u128, spelling: Spelling) -> bool {
+        node.glance.takes_number(start, spelling) || self.number_holds(node, text)
+    }
+
     #[inline(never)]
-    pub(crate) fn accepts_number(&self, node: &Node, text: &str) -> bool {
+    fn number_holds(&self, node: &Node, text: &str) -> bool {
         let verdict =
             |number| self.judge(node.plans[Class::Number as usize], Scalar::Number(number), &mut CharCount::default());
         Num::parse(text).map(verdict) == Some(Verdict::Pass)

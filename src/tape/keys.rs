@@ -4,50 +4,65 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::arena::Arena;
 use super::{CONTAINER_HEADER, Level, Repeat, Tape, Tip, View};
 use crate::kind::Class;
 use crate::name::{Name, Short};
 
-/// An object with this many members gets an index; smaller ones have only their Bloom filter.
+/// An object with this many members gets an index for the keys that its Bloom filter leaves in doubt.
 const INDEXED: u32 = 24;
 
-/// The key nodes of one large open object.
-#[derive(Debug, Clone, Default)]
+/// The keys of one large open object.
+#[derive(Debug, Clone)]
 pub(super) struct KeyIndex {
     depth: usize,
-    nodes: HashTable<u32>,
+    /// The node of each, and its hash.
+    nodes: HashTable<(u32, u32)>,
+    /// The node from which on keys may be missing, and whether the one that is there is not.
+    next: usize,
+    has_next: bool,
     /// Keyed, since the model chooses the keys.
     hasher: DefaultHashBuilder,
 }
 
-impl Level {
-    /// Returns whether the filter shows the key to be new, and is all that needs to know of it.
+impl KeyIndex {
+    /// Adds the key at `node`, unless there is one like it. Returns the node of the first with its name.
     #[inline(always)]
-    fn add_new_key(&mut self, hash: u64) -> bool {
-        let bits = 1 << (hash & 63) | 1 << (hash >> 58);
+    fn add(&mut self, arena: &Arena, node: usize) -> usize {
+        // The table takes its bits from both ends.
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let (text, hash) = (arena.text(node), self.hasher.hash_one(arena.text(node)) as u32);
+        let is_same = |&(other, other_hash): &(u32, u32)| other_hash == hash && arena.text(other as usize) == text;
+        self.nodes.entry(spread(hash), is_same, |key| spread(key.1)).or_insert((node as u32, hash)).get().0 as usize
+    }
+}
+
+impl Level {
+    /// Returns whether the filter shows the key to be new.
+    #[inline(always)]
+    fn add_key(&mut self, hash: u64) -> bool {
         let before = self.keys;
-        self.keys |= bits;
-        self.keys != before && self.count < INDEXED
+        self.keys |= 1 << (hash & 63) | 1 << (hash >> 58);
+        self.keys != before
     }
 }
 
 impl Tape {
-    /// Ends the open key. Returns the hash of its name, and whether it is new; if not, its member is hidden.
+    /// Ends the open key. Returns the hash of its name, and whether it is plainly new.
     #[inline(always)]
     pub(crate) fn end_key(&mut self) -> (u64, bool) {
         self.seal_text();
         let hash = self.sealed_name().hash();
         self.tip = Tip::Awaited;
-        (hash, self.top.add_new_key(hash) || self.record_key())
+        (hash, self.top.add_key(hash))
     }
 
-    /// Writes a whole key, if there is room and it is plainly new, and returns its name with its hash. It must then
-    /// be [kept](Self::keep_key).
+    /// As [`end_key`](Self::end_key), for a whole key, if there is room. It must then be [kept](Self::keep_key).
     #[inline(always)]
-    pub(crate) fn draft_key(&mut self, key: Short<'_>) -> Option<(Name<'_>, u64)> {
+    pub(crate) fn draft_key(&mut self, key: Short<'_>) -> Option<(Name<'_>, u64, bool)> {
         let name = key.name(self.arena.draft(Class::String, key)?);
         let hash = name.hash();
-        self.top.add_new_key(hash).then_some((name, hash))
+        Some((name, hash, self.top.add_key(hash)))
     }
 
     #[inline(always)]
@@ -56,39 +71,40 @@ impl Tape {
         self.arena.extend(length);
     }
 
-    #[inline(never)]
-    fn record_key(&mut self) -> bool {
+    /// Looks for the key that has just ended among those before it. Returns whether it is new; if not, its member is
+    /// hidden.
+    pub(crate) fn look_for_repeat(&mut self) -> bool {
+        let first = self.top.node as usize + CONTAINER_HEADER;
         let earlier = if self.top.count < INDEXED {
-            self.key_nodes().find(|&node| self.arena.text(node) == self.tip_text())
+            keys_between(&self.arena, first, self.tip_node()).find(|&node| self.arena.text(node) == self.sealed_text())
         } else {
-            self.index_key()
+            self.look_up_key(first)
         };
         let depth = self.depth();
         self.repeats.extend(earlier.map(|node| Repeat { depth, first_value: self.arena.after(node) }));
         earlier.is_none()
     }
 
-    fn key_nodes(&self) -> impl Iterator<Item = usize> {
-        let first = self.top.node as usize + CONTAINER_HEADER;
-        (0..self.top.count)
-            .scan(first, |next, _| Some(std::mem::replace(next, self.arena.after(self.arena.after(*next)))))
-    }
-
-    fn index_key(&mut self) -> Option<usize> {
-        let mut index = self.indexes.pop_if(|index| index.depth == self.outer.len()).unwrap_or_else(|| {
-            let mut index = KeyIndex { depth: self.outer.len(), ..KeyIndex::default() };
-            index.nodes.reserve(4 * INDEXED as usize, |_| 0);
-            index
-        });
-        let text = |node: &u32| self.arena.text(*node as usize);
-        let hash = |node: &u32| index.hasher.hash_one(text(node));
-        if index.nodes.is_empty() {
-            self.key_nodes().for_each(|node| _ = index.nodes.insert_unique(hash(&(node as u32)), node as u32, hash));
+    fn look_up_key(&mut self, first: usize) -> Option<usize> {
+        let depth = self.depth();
+        if self.indexes.last().is_none_or(|index| index.depth != depth) {
+            let nodes = HashTable::with_capacity(4 * INDEXED as usize);
+            self.indexes.push(KeyIndex {
+                depth,
+                nodes,
+                next: first,
+                has_next: false,
+                hasher: DefaultHashBuilder::default(),
+            });
         }
-        let new = self.tip_node;
-        let found = *index.nodes.entry(hash(&new), |node| text(node) == text(&new), hash).or_insert(new).get();
-        self.indexes.push(index);
-        (found != new).then_some(found as usize)
+        let (key, arena, index) = (self.tip_node(), &self.arena, self.indexes.last_mut()?);
+        // Keys that were known to be new have not been added yet.
+        for node in keys_between(arena, index.next, key).skip(usize::from(index.has_next)) {
+            index.add(arena, node);
+        }
+        let first = index.add(arena, key);
+        (index.next, index.has_next) = (key, first == key);
+        (first != key).then_some(first)
     }
 
     #[inline(always)]
@@ -121,4 +137,14 @@ impl Tape {
         self.arena.truncate(self.top.end as usize);
         self.tip = Tip::Nothing;
     }
+}
+
+/// The keys of the finished members from the node `start` up to `end`.
+#[inline(always)]
+fn keys_between(arena: &Arena, mut start: usize, end: usize) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let key = Some(start).filter(|&key| key < end)?;
+        start = arena.after(arena.after(key));
+        Some(key)
+    })
 }

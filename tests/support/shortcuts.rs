@@ -71,7 +71,7 @@ pub fn tokens(dice: &mut Dice) -> Vec<u8> {
 
 fn blank(dice: &mut Dice) -> String {
     let opening = dice.pick(&["", "", "", "\n", "\n", "\r\n", "\n\n", "\t"]);
-    format!("{opening}{}", " ".repeat(dice.pick(&[0, 0, 0, 1, 1, 2, 15, 16, 17])))
+    format!("{opening}{}", dice.pick(&[" ", " ", " ", "\t"]).repeat(dice.pick(&[0, 0, 0, 1, 1, 2, 15, 16, 17, 32, 33])))
 }
 
 fn number(dice: &mut Dice) -> String {
@@ -81,20 +81,39 @@ fn number(dice: &mut Dice) -> String {
     let fraction = if dice.one_in(2) { format!(".{}", digits(dice)) } else { String::new() };
     format!(
         "{sign}{whole}{fraction}{}",
-        if dice.one_in(8) { dice.pick(&["e1", "E-2", "e", "k", ".", "-"]) } else { "" }
+        if dice.one_in(8) {
+            dice.pick(&["e1", "E-2", "e+99", "e300", "e-400", "e1k", "e", "e-", "k", ".", "-"])
+        } else {
+            ""
+        }
     )
 }
 
 fn string(dice: &mut Dice, text: &mut Vec<u8>) {
-    const USUAL: [&str; 12] = ["\\n", "\\t", "\\r", "\\\"", "\\\\", "\\\\\\\\", "n", "A", " ", "é", "中文", "😀"];
+    const USUAL: [&str; 14] = [
+        "\\u4e2d",
+        "\\uD83D\\uDE00\\u0000",
+        "\\n",
+        "\\t",
+        "\\r",
+        "\\\"",
+        "\\\\",
+        "\\\\\\\\",
+        "n",
+        "A",
+        " ",
+        "é",
+        "中文",
+        "😀",
+    ];
     const ODD: [&[u8]; 10] =
-        [b"\\/", b"\\f", b"\\u00e9", b"\\ud83d\\ude00", b"\\ud83d", b"\\q", b"\\q", b"\n", b"\xff", b"\xe4"];
+        [b"\\/", b"\\f", b"\\u00g9", b"\\ude00", b"\\ud83d", b"\\q", b"\\q", b"\n", b"\xff", b"\xe4"];
     text.push(b'"');
     for _ in 0..dice.below(12) {
         match dice.below(20) {
             0 => text.extend(dice.pick(&ODD)),
             1..5 => text.extend("X".repeat(dice.below(70)).bytes()),
-            5 if dice.one_in(8) => text.extend("中".repeat(700).bytes()),
+            5 if dice.one_in(8) => text.extend("中".repeat(340).bytes()),
             _ => text.extend(dice.pick(&USUAL).bytes()),
         }
     }

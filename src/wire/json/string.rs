@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::bytes::SHORT_ESCAPES;
+use crate::escapes::{SHORT_ESCAPES, unicode_escape, unit};
 use crate::vector::{self, Unescaped, before, window};
 
 /// Appends the meaning of the inside of a string from `at` on, a vector at a time, up to anything that needs a closer
@@ -31,12 +31,6 @@ pub(crate) fn unescape_run<S: Simd, V: SimdBase<S, Element = u8>>(
     at
 }
 
-/// The UTF-16 unit of the `\uXXXX` that opens `text`.
-fn unit(text: &[u8]) -> Option<u16> {
-    let digits = text.strip_prefix(b"\\u")?.first_chunk::<4>()?;
-    digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
-}
-
 /// Appends the character whose escape opens `text`, and gives the length of that escape.
 #[inline]
 pub(crate) fn push_escaped(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
@@ -44,8 +38,7 @@ pub(crate) fn push_escaped(text: &[u8], out: &mut Vec<u8>) -> Option<usize> {
         out.push(meaning);
         return Some(2);
     }
-    let units = [unit(text)?, unit(&text[6..]).unwrap_or(0)];
-    let character = char::decode_utf16(units).next()?.ok()?;
+    let character = unicode_escape(text)?;
     out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
     Some(6 * character.len_utf16())
 }
