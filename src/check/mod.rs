@@ -25,7 +25,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use crate::kind::{Class, Container};
-use crate::schema::{CharCount, Follower, Keyword, NodeId, Outline, Plan, Table, Verdict, Way};
+use crate::schema::{Follower, Keyword, NodeId, Outline, Plan, Progress, Table, Verdict, Way};
 use crate::tape::View;
 use records::{Frame, NONE, Tick};
 use scalar::Awaited;
@@ -48,7 +48,7 @@ pub(crate) struct Checker {
     eager: bool,
     /// The length up to which no verdict on the open string can change.
     safe_length: usize,
-    characters: CharCount,
+    progress: Progress,
     awaited: Awaited,
     /// For a rule, each pattern that an open string has met, by its delegate.
     followers: Vec<(u32, Follower)>,
@@ -81,7 +81,7 @@ impl Checker {
             refused: false,
             eager,
             safe_length: usize::MAX,
-            characters: CharCount::default(),
+            progress: Progress::default(),
             awaited: Awaited::Nothing,
             followers: Vec::new(),
         }

@@ -22,22 +22,7 @@ impl Checker {
         self.next_child();
         self.take_unrecorded();
         for index in self.live() {
-            let thread = &self.threads[index];
-            if !thread.is_live() {
-                continue;
-            }
-            let rule = &table.objects[thread.rule as usize];
-            match (!rule.checks_keys)
-                .then(
-                    #[inline(always)]
-                    || self.pass_member(index, rule, key, hash),
-                )
-                .flatten()
-            {
-                Some(node) if self.is_demanded(index, node) => self.demand(index, node, Role::Binding),
-                Some(_) => {}
-                None => self.member(table, index, rule, key, hash),
-            }
+            self.member(table, index, key, hash);
         }
         self.settle(table);
         if self.live().is_empty() && !self.refused {
@@ -45,20 +30,35 @@ impl Checker {
         }
     }
 
-    #[inline(never)]
-    fn member(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) {
+    #[inline(always)]
+    fn member(&mut self, table: &Table, index: usize, key: Name<'_>, hash: u64) {
+        let thread = &self.threads[index];
+        if !thread.is_live() {
+            return;
+        }
+        let rule = &table.objects[thread.rule as usize];
         let property = rule.property(key, hash);
         self.note_key(index, rule, property.map(|(index, _)| index));
-        let evaluated = match property {
-            Some((_, property)) => {
+        let evaluated = match (property, rule.additional) {
+            (Some((_, property)), _) => {
                 self.bind(table, index, property.node);
                 property.evaluated
             }
-            None => rule.each_other_subschema(table, key.text(), |node| self.bind(table, index, node)),
+            (None, _) if !rule.patterns.is_empty() => self.bind_by_patterns(table, index, rule, key.text()),
+            (None, Some(node)) => {
+                self.bind(table, index, node);
+                true
+            }
+            (None, None) => false,
         };
         if rule.checks_keys {
             self.check_key(table, index, rule, key, evaluated);
         }
+    }
+
+    #[inline(never)]
+    fn bind_by_patterns(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: &str) -> bool {
+        rule.each_other_subschema(table, key, |node| self.bind(table, index, node))
     }
 
     /// Tells a thread which of its rule's properties the key is, if any.

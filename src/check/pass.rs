@@ -34,7 +34,7 @@ impl Checker {
 
     /// Tells a thread of a key, and returns the one subschema of its value. `None` if it is not that simple.
     #[inline(always)]
-    pub(super) fn pass_member(&mut self, thread: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) -> Option<NodeId> {
+    fn pass_member(&mut self, thread: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) -> Option<NodeId> {
         match rule.property(key, hash) {
             Some((index, property)) if property.next != NodeId::NONE => {
                 self.note_key(thread, rule, Some(index));
@@ -152,9 +152,9 @@ impl Checker {
     pub(crate) fn pass_prefix(&mut self, table: &Table, text: Name<'_>) -> Option<()> {
         let Awaited::Sole(node) = self.awaited else { return None };
         let plan = table.plan(node, Class::String);
-        (table.judge(plan, Scalar::Prefix(text), &mut self.characters) == Verdict::Pending).then_some(())?;
+        (table.judge(plan, Scalar::Prefix(text), &mut self.progress) == Verdict::Pending).then_some(())?;
         if let Plan::Rule(rule) = plan {
-            self.safe_length = table.strings[rule as usize].safe_length(self.characters);
+            self.safe_length = table.strings[rule as usize].safe_length(self.progress);
         }
         Some(())
     }
@@ -170,19 +170,13 @@ impl Checker {
         is_settled.then(|| self.drop_demands())
     }
 
-    /// Whether the subschema that [`pass_member`](Self::pass_member) gave is one that the rule has.
-    #[inline(always)]
-    pub(super) fn is_demanded(&self, thread: usize, node: NodeId) -> bool {
-        node != NodeId::ANY || self.current(thread).is_some()
-    }
-
     /// Whether there is a demand on the unfinished member of the object at `depth` that is not yet on record.
     pub(crate) fn has_unrecorded(&self, depth: usize) -> bool {
         let Frame { outline: Outline { way, next, .. }, live, .. } = *self.frame(depth);
         way == Way::Object
             && next != NodeId::NONE
             && self.demands(depth).is_empty()
-            && self.is_demanded(live.0 as usize, next)
+            && (next != NodeId::ANY || self.current(live.0 as usize).is_some())
     }
 
     /// The demand on a member that is not yet on record, if there is one.

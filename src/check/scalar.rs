@@ -3,7 +3,7 @@
 use super::Checker;
 use crate::kind::Class;
 use crate::name::Name;
-use crate::schema::{CharCount, NodeId, Plan, Scalar, Table, Verdict};
+use crate::schema::{NodeId, Plan, Progress, Scalar, Table, Verdict};
 use crate::tape::View;
 
 /// What depends on the scalar being read.
@@ -20,7 +20,7 @@ impl Checker {
     #[inline(always)]
     pub(super) fn expect_scalar(&mut self, class: Class) {
         if class == Class::String {
-            (self.safe_length, self.characters) = (usize::MAX, CharCount::default());
+            (self.safe_length, self.progress) = (usize::MAX, Progress::default());
         }
         self.awaited = Awaited::Nothing;
     }
@@ -31,7 +31,7 @@ impl Checker {
         self.awaited = awaited;
         if class == Class::String {
             let safe = match plan {
-                Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(self.characters),
+                Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(self.progress),
                 _ => 0,
             };
             self.safe_length = self.safe_length.min(safe);
@@ -71,7 +71,7 @@ impl Checker {
             if demand.verdict == Verdict::Pending {
                 let verdict = match scalar {
                     Scalar::Prefix(text) if self.eager => self.follow_patterns(table, demand.node, text),
-                    _ => table.judge(table.plan(demand.node, scalar.class()), scalar, &mut self.characters),
+                    _ => table.judge(table.plan(demand.node, scalar.class()), scalar, &mut self.progress),
                 };
                 self.decide(index, verdict);
             }
@@ -82,7 +82,7 @@ impl Checker {
     /// Judges an open string by its patterns too. Only a rule is worth their automata.
     #[inline(never)]
     fn follow_patterns(&mut self, table: &Table, node: NodeId, text: Name<'_>) -> Verdict {
-        let Self { followers, characters, .. } = self;
+        let Self { followers, progress, .. } = self;
         let mut follow = |&id: &u32| {
             let delegate = Some(&table.delegates[id as usize]).filter(|delegate| delegate.keyword == "pattern");
             let Some(automaton) = delegate.and_then(|delegate| delegate.automata().last()) else {
@@ -100,7 +100,7 @@ impl Checker {
             rule.delegates
                 .iter()
                 .map(&mut follow)
-                .fold(rule.judge_prefix(text, characters).unwrap_or(Verdict::Fail), Ord::min)
+                .fold(rule.judge_prefix(text, progress).unwrap_or(Verdict::Fail), Ord::min)
         })
     }
 
@@ -124,7 +124,7 @@ impl Checker {
     #[cold]
     pub(crate) fn shortest_refused<'a>(&mut self, table: &Table, text: &'a str) -> Option<&'a str> {
         self.undo();
-        self.characters = CharCount::default();
+        self.progress = Progress::default();
         let mut prefixes = text.char_indices().map(|(at, character)| &text[..at + character.len_utf8()]);
         let refused = prefixes.find(|prefix| {
             self.prefix(table, Name::new(prefix));

@@ -4,7 +4,7 @@ use super::explain::{Reason, Subject, culprit, of_gate};
 
 use crate::error::Excerpt;
 use crate::kind::Class;
-use crate::schema::{CharCount, Keyword, NodeId, Plan, RuleId, Scalar, Table, Verdict, Whole};
+use crate::schema::{Keyword, NodeId, Plan, Progress, RuleId, Scalar, Table, Verdict, Whole};
 use crate::tape::Quoted;
 
 /// `nodes` are the subschemas that the value has failed in the branches that got furthest.
@@ -46,7 +46,7 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
 
 /// `None` where it is the type or an `enum` that the scalar fails, which is best told by all that is allowed.
 fn of_keyword(table: &Table, node: NodeId, scalar: Scalar<'_>, found: &str) -> Option<Reason> {
-    let check = |rule| table.check_rule(rule, scalar, &mut CharCount::default());
+    let check = |rule| table.check_rule(rule, scalar, &mut Progress::default());
     let rule = match table.plan(node, scalar.class()) {
         Plan::Always | Plan::Never => return None,
         Plan::Rule(rule) => rule,

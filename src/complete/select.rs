@@ -6,7 +6,7 @@ use super::choices::Choices;
 use super::{Goal, Solver};
 use crate::check::Checker;
 use crate::kind::Class;
-use crate::schema::{CharCount, Formula, Gate, Plan, RuleId, Scalar, Table, UNSATISFIABLE, Verdict, Verdicts};
+use crate::schema::{Formula, Gate, Plan, Progress, RuleId, Scalar, Table, UNSATISFIABLE, Verdict, Verdicts};
 
 /// What has arrived of the value.
 #[derive(Clone, Copy)]
@@ -61,7 +61,7 @@ impl Known<'_> {
     fn verdict(self, table: &Table, rule: RuleId, thread: Option<usize>, holds: bool) -> Verdict {
         match (self, thread) {
             (Self::Prefix(prefix), _) => {
-                table.check_rule(rule, prefix, &mut CharCount::default()).unwrap_or(Verdict::Fail)
+                table.check_rule(rule, prefix, &mut Progress::default()).unwrap_or(Verdict::Fail)
             }
             (Self::Open(checker, ..), Some(thread)) if !checker.thread(thread).is_live() => Verdict::Fail,
             (Self::Open(checker, depth, has_child), Some(thread))

@@ -23,7 +23,7 @@ pub(crate) use automaton::{Automaton, Follower, Walk};
 pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
 pub(crate) use outline::{Outline, Way};
-pub(crate) use scalars::{Bound, CharCount, NumberRule, Scalar, Whole};
+pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Whole};
 pub(crate) use size::UNSATISFIABLE;
 pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
 

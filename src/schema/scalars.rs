@@ -92,11 +92,11 @@ impl StringRule {
     }
 
     #[inline(always)]
-    pub(crate) fn check(&self, table: &Table, name: Name<'_>, count: &mut CharCount) -> Result<(), Keyword> {
+    pub(crate) fn check(&self, table: &Table, name: Name<'_>, progress: &mut Progress) -> Result<(), Keyword> {
         let text = name.text();
-        self.check_choices(name, |choice| choice.is(name))?;
-        self.check_max_length(text, count)?;
-        if !self.is_long_enough(text, count) {
+        self.check_choices(name, &mut progress.choice, |choice| choice.is(name))?;
+        self.check_max_length(text, progress)?;
+        if !self.is_long_enough(text, progress) {
             return Err(Keyword::MinLength);
         }
         self.delegates
@@ -107,55 +107,66 @@ impl StringRule {
 
     /// Only the first choice that is not less than `text` can be it, or begin with it.
     #[inline(always)]
-    fn check_choices(&self, text: Name<'_>, fits: impl Fn(&NameBuf) -> bool) -> Result<(), Keyword> {
+    fn check_choices(&self, text: Name<'_>, last: &mut usize, fits: impl Fn(&NameBuf) -> bool) -> Result<(), Keyword> {
         let fits = match self.choices.as_deref() {
             None => true,
             Some(few) if few.len() <= FEW_CHOICES => {
                 // Which one it is cannot be predicted, so the loop does not end there.
                 few.iter().fold(false, |any, choice| any | fits(choice))
             }
-            Some(many) => many.get(many.partition_point(|choice| choice.is_before(text))).is_some_and(fits),
+            Some(many) if many.get(*last).is_some_and(&fits) => true,
+            Some(many) => {
+                *last = many.partition_point(|choice| choice.is_before(text));
+                many.get(*last).is_some_and(fits)
+            }
         };
         if fits { Ok(()) } else { Err(Keyword::Enum) }
     }
 
     #[inline(always)]
-    fn check_max_length(&self, text: &str, count: &mut CharCount) -> Result<(), Keyword> {
-        if text.len() > self.max_length && count.of(text) > self.max_length { Err(Keyword::MaxLength) } else { Ok(()) }
+    fn check_max_length(&self, text: &str, progress: &mut Progress) -> Result<(), Keyword> {
+        if text.len() > self.max_length && progress.characters(text) > self.max_length {
+            Err(Keyword::MaxLength)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]
-    fn is_long_enough(&self, text: &str, count: &mut CharCount) -> bool {
-        text.len().div_ceil(4) >= self.min_length || count.of(text) >= self.min_length
+    fn is_long_enough(&self, text: &str, progress: &mut Progress) -> bool {
+        text.len().div_ceil(4) >= self.min_length || progress.characters(text) >= self.min_length
     }
 
     /// The verdict of all keywords but the delegates on the strings that begin with `text`.
     #[inline(always)]
-    pub(crate) fn judge_prefix(&self, text: Name<'_>, count: &mut CharCount) -> Result<Verdict, Keyword> {
-        self.check_choices(text, |choice| choice.starts_with(text))?;
-        self.check_max_length(text.text(), count)?;
-        let is_met = self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text.text(), count);
+    pub(crate) fn judge_prefix(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Keyword> {
+        self.check_choices(text, &mut progress.choice, |choice| choice.starts_with(text))?;
+        self.check_max_length(text.text(), progress)?;
+        let is_met =
+            self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text.text(), progress);
         Ok(if is_met { Verdict::Pass } else { Verdict::Pending })
     }
 
-    /// The length in bytes up to which no prefix can fail, given the count of one that has not.
+    /// The length in bytes up to which no prefix can fail, given the progress of one that has not.
     #[inline(always)]
-    pub(crate) fn safe_length(&self, count: CharCount) -> usize {
-        if self.choices.is_some() { 0 } else { self.max_length.saturating_add(count.bytes - count.characters) }
+    pub(crate) fn safe_length(&self, progress: Progress) -> usize {
+        if self.choices.is_some() { 0 } else { self.max_length.saturating_add(progress.bytes - progress.characters) }
     }
 }
 
-/// The characters of a growing string, each counted once.
+/// What is kept from one look at a growing string to the next.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct CharCount {
+pub(crate) struct Progress {
     bytes: usize,
     characters: usize,
+    /// Of many choices, the one that it could become then.
+    choice: usize,
 }
 
-impl CharCount {
-    /// `text` begins with the text that was counted last.
+impl Progress {
+    /// The characters of `text`, which begins with the text that was counted last.
     #[inline]
-    pub(crate) fn of(&mut self, text: &str) -> usize {
+    pub(crate) fn characters(&mut self, text: &str) -> usize {
         self.characters += text[self.bytes..].chars().count();
         self.bytes = text.len();
         self.characters
@@ -201,30 +212,35 @@ impl<'a> Scalar<'a> {
 impl Table {
     /// The verdict of one rule of the scalar's class, or the keyword that it fails.
     #[inline(always)]
-    pub(crate) fn check_rule(&self, rule: u32, scalar: Scalar<'_>, count: &mut CharCount) -> Result<Verdict, Keyword> {
+    pub(crate) fn check_rule(
+        &self,
+        rule: u32,
+        scalar: Scalar<'_>,
+        progress: &mut Progress,
+    ) -> Result<Verdict, Keyword> {
         match scalar {
             Scalar::Literal(_) => Ok(Verdict::Pass),
             Scalar::Number(number) => self.numbers[rule as usize].check(self, number).map(|()| Verdict::Pass),
-            Scalar::String(text) => self.strings[rule as usize].check(self, text, count).map(|()| Verdict::Pass),
+            Scalar::String(text) => self.strings[rule as usize].check(self, text, progress).map(|()| Verdict::Pass),
             Scalar::Prefix(text) => {
                 let rule = &self.strings[rule as usize];
                 let most = if rule.delegates.is_empty() { Verdict::Pass } else { Verdict::Pending };
-                rule.judge_prefix(text, count).map(|verdict| verdict.min(most))
+                rule.judge_prefix(text, progress).map(|verdict| verdict.min(most))
             }
         }
     }
 
     #[inline(always)]
-    pub(crate) fn judge(&self, plan: Plan, scalar: Scalar<'_>, count: &mut CharCount) -> Verdict {
+    pub(crate) fn judge(&self, plan: Plan, scalar: Scalar<'_>, progress: &mut Progress) -> Verdict {
         self.evaluate(
             plan,
             #[inline(always)]
-            |_, rule| self.check_rule(rule, scalar, count).unwrap_or(Verdict::Fail),
+            |_, rule| self.check_rule(rule, scalar, progress).unwrap_or(Verdict::Fail),
         )
     }
 
     pub(crate) fn accepts(&self, node: NodeId, scalar: Scalar<'_>) -> bool {
-        self.judge(self.plan(node, scalar.class()), scalar, &mut CharCount::default()) == Verdict::Pass
+        self.judge(self.plan(node, scalar.class()), scalar, &mut Progress::default()) == Verdict::Pass
     }
 
     /// As [`accepts`](Self::accepts), and quick for most strings. The name is made only for the others.
@@ -242,7 +258,7 @@ impl Table {
 
     #[inline(never)]
     fn string_holds(&self, node: &Node, text: Name<'_>) -> bool {
-        self.judge(node.plans[Class::String as usize], Scalar::String(text), &mut CharCount::default()) == Verdict::Pass
+        self.judge(node.plans[Class::String as usize], Scalar::String(text), &mut Progress::default()) == Verdict::Pass
     }
 
     /// The same for a number. `start` is the first bytes of `text`, and perhaps of what follows it.
@@ -254,7 +270,7 @@ impl Table {
     #[inline(never)]
     fn number_holds(&self, node: &Node, text: &str) -> bool {
         let verdict =
-            |number| self.judge(node.plans[Class::Number as usize], Scalar::Number(number), &mut CharCount::default());
+            |number| self.judge(node.plans[Class::Number as usize], Scalar::Number(number), &mut Progress::default());
         Num::parse(text).map(verdict) == Some(Verdict::Pass)
     }
 }
