@@ -24,9 +24,11 @@ pub(crate) use replay::accepts;
 use std::mem::take;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::kind::{Class, Container};
 use crate::schema::{Follower, Keyword, NodeId, Outline, Plan, Progress, Table, Verdict, Way};
-use crate::tape::View;
+use crate::tape::{USUAL_DEPTH, View};
 use records::{Frame, NONE, Tick};
 use scalar::Awaited;
 use tally::Tallies;
@@ -35,7 +37,7 @@ use tally::Tallies;
 pub(crate) struct Checker {
     root: NodeId,
     top: Frame,
-    outer: Vec<Frame>,
+    outer: SmallVec<[Frame; USUAL_DEPTH]>,
     threads: Vec<Thread>,
     demands: Vec<Demand>,
     seen: Vec<u64>,
@@ -58,20 +60,16 @@ impl Checker {
     /// Expects a value for `root`.
     #[inline(always)]
     pub(crate) fn new(root: NodeId, eager: bool) -> Self {
-        Self::in_memory(root, eager, (Vec::with_capacity(6), Vec::with_capacity(8), Vec::with_capacity(8)))
+        Self::in_memory(root, eager, Vec::with_capacity(8), Vec::with_capacity(8))
     }
 
     #[inline(always)]
-    fn in_memory(
-        root: NodeId,
-        eager: bool,
-        (outer, mut threads, demands): (Vec<Frame>, Vec<Thread>, Vec<Demand>),
-    ) -> Self {
+    fn in_memory(root: NodeId, eager: bool, mut threads: Vec<Thread>, demands: Vec<Demand>) -> Self {
         threads.push(Thread::new(0));
         Self {
             top: Frame { outline: Outline { way: Way::Object, next: root, ..Outline::GENERAL }, ..Frame::ROOT },
             root,
-            outer,
+            outer: SmallVec::new(),
             threads,
             demands,
             seen: Vec::new(),
@@ -90,14 +88,9 @@ impl Checker {
     /// Forgets the value so far, and expects another.
     pub(crate) fn restart(&mut self) {
         let root = self.root;
-        self.outer.clear();
         self.threads.clear();
         self.demands.clear();
-        *self = Self::in_memory(
-            root,
-            self.eager,
-            (take(&mut self.outer), take(&mut self.threads), take(&mut self.demands)),
-        );
+        *self = Self::in_memory(root, self.eager, take(&mut self.threads), take(&mut self.demands));
     }
 
     /// Whether the last token made the value invalid, whatever follows.
@@ -157,7 +150,7 @@ impl Checker {
     #[inline(always)]
     fn step_in(&mut self, container: Container, is_decisive: bool) {
         let (threads, demands, seen) = (self.threads.len() as u32, self.demands.len() as u32, self.seen.len() as u32);
-        self.outer.extend_from_slice(std::slice::from_ref(&self.top));
+        self.outer.push(self.top);
         let (container, live, outline) = (Some(container), (threads, threads), Outline::FREE);
         self.top = Frame { container, threads, demands, seen, live, outline, is_decisive, ..Frame::ROOT };
     }
@@ -185,7 +178,7 @@ impl Checker {
     fn spawn_shared(&mut self, table: &Table, demands: Range<usize>, container: Container) {
         let plan = |demand: &Demand| table.plan(demand.node, container.into());
         let pending = demands.filter(|&index| self.demands[index].verdict == Verdict::Pending);
-        let mut order: smallvec::SmallVec<[_; 32]> = pending.map(|index| (plan(&self.demands[index]), index)).collect();
+        let mut order: SmallVec<[_; 32]> = pending.map(|index| (plan(&self.demands[index]), index)).collect();
         order.sort_unstable();
         for group in order.chunk_by(|a, b| a.0 == b.0) {
             group.iter().for_each(|&(_, index)| self.demands[index].threads = self.threads.len() as u32);
@@ -224,9 +217,8 @@ impl Checker {
     fn step_out(&mut self) {
         self.threads.truncate(self.top.threads as usize);
         self.seen.truncate(self.top.seen as usize);
-        if let Some((parent, above)) = self.outer.split_last() {
-            self.top = *parent;
-            self.outer.truncate(above.len());
+        if let Some(parent) = self.outer.pop() {
+            self.top = parent;
         }
     }
 

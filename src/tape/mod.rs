@@ -19,6 +19,7 @@ pub(crate) use quote::Quoted;
 pub use view::{Items, Members, View};
 
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use crate::kind::{Class, Container, Literal};
 use crate::name::{Name, Short};
@@ -30,6 +31,9 @@ const CONTAINER_HEADER: usize = 9;
 
 /// The most text that is read, so that every offset on the tape fits four bytes.
 pub(crate) const MOST_TEXT: usize = 512 << 20;
+
+/// So many containers can be open before their stack is allocated.
+pub(crate) const USUAL_DEPTH: usize = 6;
 
 /// What has begun inside the innermost open container, and is no container itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -73,7 +77,7 @@ pub(crate) struct Tape {
     /// Where the node of the last key, string or number begins.
     tip_node: u32,
     top: Level,
-    outer: Vec<Level>,
+    outer: SmallVec<[Level; USUAL_DEPTH]>,
     indexes: Vec<KeyIndex>,
     repeats: Vec<Repeat>,
 }
@@ -97,18 +101,10 @@ impl Tape {
     pub(crate) fn open(&mut self, container: Container) {
         let node = self.arena.len();
         self.arena.push_header(container.into(), CONTAINER_HEADER);
-        if self.outer.len() == self.outer.capacity() {
-            self.deepen();
-        }
-        self.outer.extend_from_slice(std::slice::from_ref(&self.top));
+        self.outer.push(self.top);
         let end = (node + CONTAINER_HEADER) as u32;
         self.top = Level { container: Some(container), count: 0, node: node as u32, end, keys: 0 };
         self.tip = Tip::Nothing;
-    }
-
-    #[cold]
-    fn deepen(&mut self) {
-        if self.outer.is_empty() { self.outer = Vec::with_capacity(6) } else { self.outer.reserve(1) }
     }
 
     /// Makes the innermost container readable as a finished value, and returns its node. It stays open until
@@ -124,9 +120,8 @@ impl Tape {
     #[inline(always)]
     pub(crate) fn close(&mut self) {
         self.drop_index();
-        if let Some((parent, above)) = self.outer.split_last() {
-            self.top = *parent;
-            self.outer.truncate(above.len());
+        if let Some(parent) = self.outer.pop() {
+            self.top = parent;
         }
     }
 
@@ -266,7 +261,7 @@ impl Tape {
     /// A copy that ends after the finished children of the container at `depth`.
     pub(crate) fn cut_at(&self, depth: usize) -> Self {
         let top = *self.level(depth);
-        Self { arena: self.arena.prefix(top.end as usize), top, outer: self.outer[..depth].to_vec(), ..Self::default() }
+        Self { arena: self.arena.prefix(top.end as usize), top, outer: self.outer[..depth].into(), ..Self::default() }
     }
 
     /// How many containers are open.
@@ -327,7 +322,7 @@ impl Tape {
     /// Whether the root value has ended.
     #[inline]
     pub(crate) fn is_finished(&self) -> bool {
-        self.level(0).count > 0
+        self.top.container.is_none() && self.top.count > 0
     }
 
     /// Whether the root value has begun.

@@ -38,10 +38,10 @@ pub struct View<'a> {
 impl Tape {
     #[inline]
     pub(crate) fn root(&self) -> Option<View<'_>> {
-        match self.depth() {
-            0 if self.top.count > 0 => Some(View::finished(self, 0)),
-            0 => (self.tip == Tip::String).then_some(View { tape: self, node: 0, open: 1 }),
-            _ => Some(View { tape: self, node: 0, open: 1 }),
+        match self.top.container {
+            None if self.top.count > 0 => Some(View::finished(self, 0)),
+            None => (self.tip == Tip::String).then_some(View { tape: self, node: 0, open: 1 }),
+            Some(_) => Some(View { tape: self, node: 0, open: 1 }),
         }
     }
 
