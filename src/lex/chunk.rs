@@ -3,7 +3,7 @@
 use crate::bytes::{is_continuation, whole_characters};
 
 /// From this length on, that and the lexer's wide reads pay off.
-pub(crate) const LONG_CHUNK: usize = 40;
+pub(crate) const LONG_CHUNK: usize = 64;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Chunk<'a> {

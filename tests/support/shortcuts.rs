@@ -39,6 +39,8 @@ pub fn any_mode(dice: &mut Dice, options: ParserOptions) -> ParserOptions {
 
 /// After every chunk, short or long, a parser is just where one without shortcuts is.
 pub fn check_shortcuts(options: ParserOptions, schema: &Schema, text: &[u8], seed: u64, source: &Value) {
+    // Only a long chunk is read a token at a time.
+    let text = &[text, &[b' '; 64][..64_usize.saturating_sub(text.len())]].concat()[..];
     for chunks in [vec![text], chunks(text, 12, seed), chunks(text, 150, seed)] {
         let (mut fast, mut plain, mut fed) = (options.build(schema), options.without_shortcuts().build(schema), 0);
         for chunk in chunks {
