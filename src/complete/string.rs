@@ -118,15 +118,21 @@ impl Search<'_> {
         // With one automaton, the first ending that it matches depends on nothing but its state.
         let origin = states.first().copied().flatten().filter(|_| walks.len() == 1 && self.binding == 1 && visits == 1);
         let known = origin.and_then(|state| walks[0].recall(state, self.least));
-        if let Some(known) = known.filter(|known| known.chars().count() <= self.most && self.is_valid(known)) {
+        if let Some((known, tries)) =
+            known.filter(|(known, _)| known.chars().count() <= self.most && self.is_valid(known))
+        {
+            // It costs what finding it did, so that no result depends on what was completed before.
+            solver.spend_tries(tries)?;
+            self.spend_on_test(solver, known.chars().count())?;
             return Some(known.to_owned());
         }
         let alphabet = self.alphabet(visits > 1);
+        let tries = 1 + alphabet.len() * self.automata.len() / 4;
         let mut steps = vec![Step { before: 0, character: ' ', length: 0, states }];
         let mut visited: HashMap<(States, usize), usize> = HashMap::new();
         for before in 0.. {
             let length = steps.get(before).map(|step| step.length + 1).filter(|&length| length <= self.most)?;
-            solver.spend_tries(1 + alphabet.len() * self.automata.len() / 4)?;
+            solver.spend_tries(tries)?;
             for &character in &alphabet {
                 let Some(states) = self.step(&mut walks, &steps[before].states, character.encode_utf8(&mut [0; 4]))
                 else {
@@ -134,12 +140,13 @@ impl Search<'_> {
                 };
                 let step = Step { before, character, length, states };
                 if length >= self.least && self.accepts(&mut walks, &step.states) {
-                    solver.spend_tries(2 + self.goals.len() / 16)?;
-                    solver.spend((self.text.len() + length) / 16)?;
+                    self.spend_on_test(solver, length)?;
                     let back = std::iter::successors(Some(&step), |step| Some(&steps[step.before])).take(length);
                     let ending: String =
                         back.map(|step| step.character).collect::<Vec<_>>().into_iter().rev().collect();
-                    origin.into_iter().for_each(|state| walks[0].remember(state, self.least, &ending));
+                    origin
+                        .into_iter()
+                        .for_each(|state| walks[0].remember(state, self.least, &ending, (before + 1) * tries));
                     if self.is_valid(&ending) {
                         return Some(ending);
                     }
@@ -150,6 +157,11 @@ impl Search<'_> {
             }
         }
         None
+    }
+
+    fn spend_on_test(&self, solver: &mut Solver<'_>, length: usize) -> Option<()> {
+        solver.spend_tries(2 + self.goals.len() / 16)?;
+        solver.spend((self.text.len() + length) / 16)
     }
 
     fn step(&self, walks: &mut [Walk<'_>], states: &States, text: &str) -> Option<States> {

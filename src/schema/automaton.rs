@@ -28,8 +28,8 @@ pub(crate) struct Automaton {
 
 struct Memory {
     cache: Cache,
-    /// From a state, the first ending of at least some length that matches.
-    endings: HashMap<(LazyStateID, usize), String>,
+    /// From a state, the first ending of at least some length that matches, and the work of finding it.
+    endings: HashMap<(LazyStateID, usize), (String, usize)>,
 }
 
 impl Automaton {
@@ -120,14 +120,14 @@ impl Walk<'_> {
         self.memory.as_mut().is_some_and(|memory| self.automaton.matches(&mut memory.cache, state))
     }
 
-    pub(crate) fn recall(&self, state: LazyStateID, least: usize) -> Option<&str> {
-        self.memory.as_ref()?.endings.get(&(state, least)).map(String::as_str)
+    pub(crate) fn recall(&self, state: LazyStateID, least: usize) -> Option<(&str, usize)> {
+        self.memory.as_ref()?.endings.get(&(state, least)).map(|(ending, work)| (ending.as_str(), *work))
     }
 
     /// Keeps the first ending that was found from a state, if that takes little room.
-    pub(crate) fn remember(&mut self, state: LazyStateID, least: usize, ending: &str) {
+    pub(crate) fn remember(&mut self, state: LazyStateID, least: usize, ending: &str, work: usize) {
         if let Some(memory) = self.memory.as_mut().filter(|memory| ending.len() <= 128 && memory.endings.len() < 1024) {
-            memory.endings.entry((state, least)).or_insert_with(|| ending.to_owned());
+            memory.endings.entry((state, least)).or_insert_with(|| (ending.to_owned(), work));
         }
     }
 }

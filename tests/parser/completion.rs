@@ -1,6 +1,6 @@
 //! Taking values out of a completion, and the schemas under which completing is hard.
 
-use json_sofar::{ErrorKind, Parser};
+use json_sofar::{ErrorKind, Limits, Parser, Schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -189,4 +189,24 @@ fn the_keys_of_supplied_values_count_against_the_step_limit() {
         |items: usize| json!({"minItems": items, "items": {"type": "object", "required": ["k".repeat(160_000)]}});
     let outcomes = [2, 200].map(|items| kind(fed(&source(items).to_string(), "[").complete().map(|_| ())));
     assert_eq!(outcomes, [Ok(()), Err(ErrorKind::NoCompletion)]);
+}
+
+#[test]
+fn what_was_completed_before_does_not_move_the_step_limit() {
+    let source = r#"{"items": {"pattern": "^[a-z]{6}-\\d\\d$"}}"#;
+    let complete = |schema: &Schema, steps| {
+        let mut limits = Limits::default();
+        limits.steps = steps;
+        let mut parser = Parser::options().limits(limits).build(schema);
+        parser.push(r#"["ab"#).unwrap();
+        parser.complete().map(|completion| completion.to_string())
+    };
+    let (used, mut outcomes) = (schema(source), Vec::new());
+    complete(&used, usize::MAX).unwrap();
+    for steps in (1..400).step_by(7) {
+        let first = complete(&schema(source), steps);
+        assert_eq!(complete(&used, steps), first, "{steps} steps");
+        outcomes.push(first.is_ok());
+    }
+    assert!(outcomes.contains(&true) && outcomes.contains(&false), "the range must span the limit");
 }

@@ -1,10 +1,13 @@
 //! Views, repeated keys and numbers.
 
+use std::collections::BTreeSet;
+
 use json_sofar::ErrorKind::{Syntax, Unfinished, Violation};
 use json_sofar::{Parser, Schema};
 use serde::Deserialize;
+use serde_json::Map;
 
-use crate::harness::{assert_readings, assert_rows, expect, fed, json, kind, settle};
+use crate::harness::{assert_readings, assert_rows, expect, fed, for_all, json, kind, settle};
 
 #[test]
 fn a_view_shows_what_has_arrived_and_omits_what_cannot_be_shown() {
@@ -88,6 +91,29 @@ fn a_repeated_key_is_a_note_with_the_same_value_and_an_error_with_another() {
             }
         }
     }
+}
+
+#[test]
+fn every_repeat_in_a_wide_object_is_found_whether_or_not_the_schema_names_the_key() {
+    let name = |number: usize| format!("{}{number}", "k".repeat(number % 40));
+    let named: Map<_, _> = (0..120).step_by(2).map(|number| (name(number), json("{}"))).collect();
+    let schema = Schema::new(&serde_json::json!({"properties": named})).unwrap();
+    let inner: String = (0..30).map(|number| format!(r#""{}": 0, "#, name(number))).collect();
+    for_all(1, |dice| {
+        let numbers: Vec<_> = (0..dice.below(150)).map(|_| dice.below(120)).collect();
+        let value = |number| if number % 16 == 0 { format!(r#"{{{inner}"last": 0}}"#) } else { format!("{number}") };
+        let members: Vec<_> =
+            numbers.iter().map(|&number| format!(r#""{}": {}"#, name(number), value(number))).collect();
+        let (mut parser, distinct) = (Parser::new(&schema), numbers.iter().collect::<BTreeSet<_>>().len());
+        settle(&mut parser, format!("{{{}}}", members.join(", "))).unwrap();
+        assert_eq!((parser.value().unwrap().len(), parser.notes().len()), (distinct, numbers.len() - distinct));
+    });
+}
+
+#[test]
+fn text_that_would_act_on_a_terminal_is_written_as_escapes() {
+    let escaped = r#"["\u001b\u007f\u009b\u061c\u200e\u200f\u2028\u2029\u202e\u2066 é"]"#;
+    assert_eq!(fed("{}", escaped).view().unwrap().to_string(), escaped);
 }
 
 #[test]

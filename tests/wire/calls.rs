@@ -3,7 +3,7 @@
 use json_sofar::{Decision, Delta, ErrorKind, Event, Reply, Schema};
 use serde_json::{Value, json};
 
-use crate::driver::{call, content, finish, read, read_for, schema, sse, summary, usage};
+use crate::driver::{call, content, finish, read, read_for, replay, schema, sse, summary, usage};
 
 type Piece = (Option<u64>, &'static str, &'static str, &'static str);
 
@@ -120,4 +120,14 @@ fn rules_follow_the_content_and_their_own_tools_calls() {
     reply.push(body(&[(Some(0), "1", "f", "{\"score\":1,"), (Some(1), "2", "g", "{\"score\":5,")], "")).unwrap();
     let decisions: Vec<_> = reply.calls().iter().map(|call| (call.decision(on_f), call.decision(on_any))).collect();
     assert_eq!(decisions, [(Some(Decision::Reject), Some(Decision::Reject)), (None, Some(Decision::Accept))]);
+}
+
+#[test]
+fn a_piece_without_an_index_goes_to_the_last_item_even_after_one_like_it_went_to_another() {
+    let piece = |index: Option<u64>, text| json!({"type": "response.function_call_arguments.delta", "output_index": index, "delta": text});
+    let item = json!({"type": "function_call", "call_id": "1", "name": "f"});
+    let added = json!({"type": "response.output_item.added", "output_index": 0, "item": item});
+    let body = sse([added, piece(None, "[1"), piece(Some(1), "[2"), piece(None, "3")]);
+    let report = replay(&Reply::options(), [body.as_bytes()]);
+    assert_eq!(report.calls().iter().map(|call| call.text()).collect::<Vec<_>>(), ["[1", "[23"]);
 }
