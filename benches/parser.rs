@@ -3,6 +3,8 @@
 //! Each peer does less than we do: `actson` and `jiter` check no schema and `actson` keeps no value, `JsonText`
 //! cannot stream, and what `jiter` gives at a cutoff need not be valid.
 
+#[path = "parser/shapes.rs"]
+mod shapes;
 mod support;
 
 use std::hint::black_box;
@@ -23,15 +25,20 @@ fn main() {
     let mut race = Race::from_args();
     for pool in workloads() {
         let schema = Schema::new(&pool.schema).unwrap();
-        push_and_view(&mut race, &pool, &schema);
+        push_and_view(&mut race, "", &pool, &schema);
         complete_after_every_chunk(&mut race, &pool, &schema);
-        whole_text(&mut race, &pool, &schema);
+        whole_text(&mut race, "", &pool, &schema);
         compile(&mut race, &pool);
+    }
+    for pool in shapes::all() {
+        let schema = Schema::new(&pool.schema).unwrap();
+        push_and_view(&mut race, "other shapes, ", &pool, &schema);
+        whole_text(&mut race, "other shapes, ", &pool, &schema);
     }
     race.finish();
 }
 
-fn push_and_view(race: &mut Race, pool: &Pool, schema: &Schema) {
+fn push_and_view(race: &mut Race, table: &str, pool: &Pool, schema: &Schema) {
     let group = format!("push/{}", pool.name);
     let ours = race.time(&group, "json-sofar", pool.chunks(), || {
         for document in &pool.documents {
@@ -44,7 +51,7 @@ fn push_and_view(race: &mut Race, pool: &Pool, schema: &Schema) {
         }
     });
     let peer = race.time(&group, "actson", pool.chunks(), || pool.documents.iter().for_each(actson_events));
-    race.compare("push and view, ns a chunk: json-sofar, actson", pool.name, ours, peer);
+    race.compare(&format!("{table}push and view, ns a chunk: json-sofar, actson"), pool.name, ours, peer);
 }
 
 fn actson_events(document: &Document) {
@@ -84,7 +91,7 @@ fn evenly_spaced_prefixes(pool: &Pool) -> Vec<&[u8]> {
     all.into_iter().skip(stride / 2).step_by(stride).collect()
 }
 
-fn whole_text(race: &mut Race, pool: &Pool, schema: &Schema) {
+fn whole_text(race: &mut Race, table: &str, pool: &Pool, schema: &Schema) {
     let group = format!("whole/{}", pool.name);
     let mut time = |name, is_valid: &dyn Fn(&[u8]) -> bool| {
         race.time(&group, name, pool.documents.len(), || {
@@ -101,7 +108,7 @@ fn whole_text(race: &mut Race, pool: &Pool, schema: &Schema) {
     let by_tree = time("serde_json", &|text| validator.is_valid(&serde_json::from_slice::<Value>(text).unwrap()));
     let faster = in_place.into_iter().chain(by_tree).reduce(f64::min);
     let title = "one push, ns a document: json-sofar, the faster of jsonschema on JsonText and on serde_json";
-    race.compare(title, pool.name, ours, faster);
+    race.compare(&format!("{table}{title}"), pool.name, ours, faster);
 }
 
 fn compile(race: &mut Race, pool: &Pool) {

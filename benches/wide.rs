@@ -9,6 +9,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use json_sofar::{Event, Parser, Schema};
+use jsonschema::json::JsonText;
 use serde_json::{Map, Value, json};
 use support::documents::{self, Readings};
 use support::pool::{Document, Pool};
@@ -177,13 +178,15 @@ fn unique_items(size: usize) -> Pool {
 fn corpus(race: &mut Race, folder: &Path) {
     let lines = std::fs::read_to_string(folder.join("real-schemas.jsonl")).unwrap();
     let options = jsonschema::options().offline().should_validate_formats(true);
+    let for_text = jsonschema::options_for::<JsonText>().offline().should_validate_formats(true);
     let (mut sources, mut cases) = (Vec::new(), Vec::new());
     for line in lines.lines().step_by(8) {
         let group: Value = serde_json::from_str(line).unwrap();
         let Ok(validator) = options.build(&group["schema"]) else { continue };
         let values = group["tests"].as_array().unwrap().iter().map(|test| &test["data"]);
         let texts: Vec<_> = values.filter(|value| validator.is_valid(value)).map(Value::to_string).collect();
-        cases.push((Schema::new(&group["schema"]).unwrap(), validator, texts));
+        let in_place = for_text.build(&group["schema"]).unwrap();
+        cases.push((Schema::new(&group["schema"]).unwrap(), (validator, in_place), texts));
         sources.push(group["schema"].clone());
     }
     let title = "real schemas, ns a schema: json-sofar, jsonschema";
@@ -202,7 +205,14 @@ fn corpus(race: &mut Race, folder: &Path) {
         }
     });
     let peer = race.time("corpus/check", "serde_json", cases.len(), || {
-        assert!(texts().all(|(_, validator, text)| validator.is_valid(&serde_json::from_str(text).unwrap())));
+        assert!(texts().all(|(_, (validator, _), text)| validator.is_valid(&serde_json::from_str(text).unwrap())));
     });
-    race.compare(title, "read and check its documents", ours, peer);
+    race.compare(title, "its documents, on serde_json", ours, peer);
+    let peer = race.time("corpus/check", "JsonText", cases.len(), || {
+        assert!(
+            texts()
+                .all(|(_, (_, validator), text)| validator.is_valid(JsonText::parse(text.as_bytes()).unwrap().root()))
+        );
+    });
+    race.compare(title, "its documents, on JsonText", ours, peer);
 }
