@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::choices::Choices;
 use super::open::{Child, Fate, Open};
 use super::select::{Pick, Selection};
+use super::stray::Stray;
 use super::{Goal, Goals, Solver, add_goal, shunned};
 use crate::kind::Class;
 use crate::schema::{Contains, Table};
@@ -70,6 +71,9 @@ impl<'a> Solver<'a> {
                 draft.take(choices.among(&draft.ways_to_fail(pick))?);
             }
         }
+        for stray in &selection.strays {
+            self.add_stray_item(&mut draft, stray, choices)?;
+        }
         for items in shunned(goals, Class::Array).filter_map(Value::as_array) {
             self.spend(1 + items.len())?;
             draft.take(choices.among(&draft.ways_to_differ(items))?);
@@ -98,6 +102,21 @@ impl<'a> Solver<'a> {
             self.set_child_apart(&draft, start, &mut child);
         }
         Some((draft.fate, child))
+    }
+
+    fn add_stray_item(&mut self, draft: &mut Draft<'_, 'a>, stray: &Stray, choices: &mut Choices) -> Option<()> {
+        let table = self.table;
+        if draft.finished_items().enumerate().any(|(index, item)| self.is_stray(item, stray.against_item(table, index)))
+        {
+            return Some(());
+        }
+        let last = stray.longest_prefix(table).max(draft.begun()).min(draft.finished + 64);
+        let mut ways: Vec<_> =
+            (draft.finished..=last).filter_map(|index| Some((index, stray.against_item(table, index)?))).collect();
+        self.spend_tries(1 + last - draft.finished)?;
+        let (index, nodes) = ways.swap_remove(choices.index(ways.len())?);
+        nodes.into_iter().for_each(|node| draft.take(Way::At(index, Goal::Fails(node))));
+        Some(())
     }
 
     /// The items added so far are the additions from `start` on.

@@ -16,6 +16,7 @@ mod open;
 mod patch;
 mod path;
 mod select;
+mod stray;
 mod string;
 mod supply;
 

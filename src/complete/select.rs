@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::choices::Choices;
+use super::stray::Stray;
 use super::{Goal, Solver};
 use crate::check::Checker;
 use crate::kind::Class;
@@ -32,6 +33,7 @@ pub(super) struct Selection {
     pub(super) failing: SmallVec<[Pick; 2]>,
     /// The rules whose `unevaluated*` applies, each with only the bit of its scope.
     pub(super) scopes: Vec<Pick>,
+    pub(super) strays: Vec<Stray>,
     /// The scopes within which a nested `unevaluated*` evaluates every child.
     covered: u32,
 }
@@ -275,6 +277,9 @@ impl<'t> Descent<'t> {
                 selection.covered |= scopes;
                 selection.scopes.push(self.pick(own, scope));
                 self.want(rest, true, scope);
+            }
+            (&Gate::Unevaluated([rest, _]), false) if choices.flag() => {
+                selection.strays.push(Stray::new(self.formula, rest, |term| self.settled[term] == Verdict::Fail));
             }
             (&Gate::Unevaluated([rest, _]), false) => self.want(rest, false, 0),
         }

@@ -10,6 +10,7 @@ use super::{Draft, Member};
 use crate::complete::choices::Choices;
 use crate::complete::open::{Child, Fate};
 use crate::complete::select::Pick;
+use crate::complete::stray::Stray;
 use crate::complete::{Goal, Solver, add_goal, shunned};
 use crate::kind::Class;
 use crate::name::Name;
@@ -51,6 +52,9 @@ impl<'a> Solver<'a> {
                 self.take(draft, way)?;
             }
         }
+        for stray in &draft.selection.strays {
+            self.add_stray_member(draft, stray, choices)?;
+        }
         for value in shunned(goals, Class::Object).filter_map(Value::as_object) {
             let extra = |solver: &mut Self| {
                 Some(Way::With(solver.new_name(draft, &[], |name| !value.contains_key(name))?, None))
@@ -59,6 +63,20 @@ impl<'a> Solver<'a> {
             self.take(draft, way)?;
         }
         Some(())
+    }
+
+    fn add_stray_member(&mut self, draft: &mut Draft<'_, 'a>, stray: &Stray, choices: &mut Choices) -> Option<()> {
+        let against = |key: &str| stray.against_member(draft.table, key);
+        if draft.finished_members().any(|(key, value)| self.is_stray(value, against(key))) {
+            return Some(());
+        }
+        let unsettled = draft.unsettled().filter(|member| against(&member.name).is_some());
+        let mut ways = unsettled.map(|member| Way::With(member.name.clone(), None)).collect();
+        let new = |solver: &mut Self| Some(Way::With(solver.new_name(draft, &[], |key| against(key).is_some())?, None));
+        let Way::With(name, _) = self.choose_way(&mut ways, choices, new)? else { return None };
+        against(&name)?
+            .into_iter()
+            .try_for_each(|node| self.take(draft, Way::With(name.clone(), Some(Goal::Fails(node)))))
     }
 
     /// One of `ways` or, after them all, the one that `last` looks for.

@@ -13,6 +13,7 @@ use super::select::{Pick, Selection};
 use super::{Goal, Goals, Solver, add_goal};
 use crate::name::Name;
 use crate::schema::{ObjectRule, Scalar, Table};
+use crate::tape::View;
 
 struct Member<'a> {
     name: Cow<'a, str>,
@@ -65,7 +66,10 @@ impl<'a> Solver<'a> {
             }
             draft.add_dependencies()?;
         }
-        if !selection.failing.is_empty() || goals.iter().any(|goal| matches!(goal, Goal::Differs(_))) {
+        if !selection.failing.is_empty()
+            || !selection.strays.is_empty()
+            || goals.iter().any(|goal| matches!(goal, Goal::Differs(_)))
+        {
             self.make_fail(&mut draft, goals, choices)?;
         }
         while draft.len() < draft.least {
@@ -147,15 +151,15 @@ impl<'a> Draft<'_, 'a> {
         self.open.is_some_and(|open| open.child != Child::None) && self.child.name == name
     }
 
-    fn finished(&self) -> impl Iterator<Item = &'a str> {
+    fn finished_members(&self) -> impl Iterator<Item = (&'a str, View<'a>)> + use<'a> {
         let members = self.open.and_then(|open| Some(open.view()?.members().take(open.count())));
-        members.into_iter().flatten().map(|(name, _)| name)
+        members.into_iter().flatten()
     }
 
     fn has(&self, name: &str) -> bool {
         (self.fate != Fate::Dropped && self.is_child(name))
             || self.is_added(name)
-            || self.finished().any(|other| other == name)
+            || self.finished_members().any(|(other, _)| other == name)
     }
 
     /// The members whose values are still to be settled.

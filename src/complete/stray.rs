@@ -1,0 +1,69 @@
+//! Failing an `unevaluated*` keyword: with a child that nothing beside it evaluates, and that it refuses.
+
+use super::Solver;
+use crate::check;
+use crate::name::Name;
+use crate::schema::{Formula, NodeId, Table};
+use crate::tape::View;
+
+/// A child that one `unevaluated*` keyword is to fail on.
+#[derive(Debug)]
+pub(super) struct Stray {
+    /// Every rule that could evaluate it, whether or not that comes to hold.
+    rules: Vec<usize>,
+}
+
+impl Stray {
+    /// For a keyword beside the term `rest`. Terms for which `has_failed` holds evaluate nothing.
+    pub(super) fn new(formula: &Formula, rest: usize, has_failed: impl Fn(usize) -> bool) -> Self {
+        let mut is_beside = vec![false; rest + 1];
+        is_beside[rest] = true;
+        for term in (0..=rest).rev() {
+            let inputs = formula.gate(term).filter(|_| is_beside[term]).map_or(&[][..], |gate| gate.inputs());
+            inputs.iter().for_each(|&input| is_beside[input] |= !has_failed(input));
+        }
+        let rules = formula.rules.iter().zip(is_beside).filter(|&(_, is_beside)| is_beside);
+        Self { rules: rules.map(|(&rule, _)| rule as usize).collect() }
+    }
+
+    /// The subschemas that a member with this key must fail: each `unevaluatedProperties`, and one of every rule that
+    /// would evaluate it. `None` if there is one that nothing fails.
+    pub(super) fn against_member(&self, table: &Table, key: &str) -> Option<Vec<NodeId>> {
+        let mut nodes = Vec::new();
+        for rule in self.rules.iter().map(|&rule| &table.objects[rule]) {
+            let mut strictest = NodeId::ANY;
+            let choose = |node| strictest = if table.node(strictest).accepts_all { node } else { strictest };
+            nodes.extend(rule.each_subschema(table, Name::new(key), choose).then_some(strictest).or(rule.unevaluated));
+        }
+        can_fail(table, nodes)
+    }
+
+    /// The same for an item, which a `contains` may evaluate too.
+    pub(super) fn against_item(&self, table: &Table, index: usize) -> Option<Vec<NodeId>> {
+        let mut nodes = Vec::new();
+        for rule in self.rules.iter().map(|&rule| &table.arrays[rule]) {
+            nodes.extend(rule.evaluates(index).then(|| rule.item(index)).or(rule.unevaluated));
+            nodes.extend(rule.contains.filter(|contains| contains.annotates).map(|contains| contains.node));
+        }
+        can_fail(table, nodes)
+    }
+
+    /// The index from which on all items are alike to it.
+    pub(super) fn longest_prefix(&self, table: &Table) -> usize {
+        self.rules.iter().map(|&rule| table.arrays[rule].prefix.len()).max().unwrap_or(0)
+    }
+}
+
+fn can_fail(table: &Table, nodes: Vec<NodeId>) -> Option<Vec<NodeId>> {
+    (!nodes.iter().any(|&node| table.node(node).accepts_all)).then_some(nodes)
+}
+
+impl Solver<'_> {
+    /// Whether a finished child fails all the subschemas that it must to be a stray.
+    pub(super) fn is_stray(&mut self, child: View<'_>, against: Option<Vec<NodeId>>) -> bool {
+        self.spend_tries(1).and(against).is_some_and(|nodes| {
+            self.spend_tries(nodes.len()).is_some()
+                && !nodes.iter().any(|&node| check::accepts(self.table, node, child))
+        })
+    }
+}
