@@ -52,6 +52,12 @@ impl<'a> Name<'a> {
         Self { text, head: u128::from_le_bytes(*window) & first_bytes(text.len()) }
     }
 
+    /// From its [`text`](Self::text) and [`head`](Self::head), which a call passes in registers, as it would not a name.
+    #[inline(always)]
+    pub(crate) fn from_parts(text: &'a str, head: u128) -> Self {
+        Self { text, head }
+    }
+
     #[inline(always)]
     pub(crate) fn text(self) -> &'a str {
         self.text

@@ -148,15 +148,24 @@ impl Checker {
     }
 
     /// The string being read has grown.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn pass_prefix(&mut self, table: &Table, text: Name<'_>) -> Option<()> {
+        self.pass_prefix_in_parts(table, text.text(), text.head())
+    }
+
+    #[inline(never)]
+    fn pass_prefix_in_parts(&mut self, table: &Table, text: &str, head: u128) -> Option<()> {
         let Awaited::Sole(node) = self.awaited else { return None };
-        let plan = table.plan(node, Class::String);
-        (table.judge(plan, Scalar::Prefix(text), &mut self.progress) == Verdict::Pending).then_some(())?;
-        if let Plan::Rule(rule) = plan {
-            self.safe_length = table.strings[rule as usize].safe_length(self.progress);
+        let text = Name::from_parts(text, head);
+        match table.plan(node, Class::String) {
+            Plan::Rule(rule) => {
+                let rule = &table.strings[rule as usize];
+                (rule.judge_open(text, &mut self.progress) == Ok(Verdict::Pending)).then_some(())?;
+                self.safe_length = rule.safe_length(self.progress);
+                Some(())
+            }
+            plan => (table.judge(plan, Scalar::Prefix(text), &mut self.progress) == Verdict::Pending).then_some(()),
         }
-        Some(())
     }
 
     /// The scalar being read has ended, and `holds` tells whether it satisfies a subschema.

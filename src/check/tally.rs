@@ -79,13 +79,14 @@ impl Checker {
         if let Some(hash) = tallies.new_item.take() {
             tallies.items[self.outer.len()].insert_unique(hash, (hash, value.node() as u32), |item| item.0);
         }
-        for demand in self.demands.drain(self.top.demands as usize..) {
+        for demand in &self.demands[self.top.demands as usize..] {
             let matched = demand.role == Role::Contains && demand.verdict == Verdict::Pass;
             self.threads[demand.thread as usize].found += u32::from(matched);
             if (matched && table.annotates) || (demand.role == Role::Unevaluated && demand.verdict == Verdict::Fail) {
                 tallies.records.push(Record { thread: demand.thread, role: demand.role, position: self.top.begun - 1 });
             }
         }
+        self.demands.truncate(self.top.demands as usize);
     }
 
     /// Forgets the children of the innermost container.

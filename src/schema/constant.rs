@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use super::compile::Compiler;
 use super::containers::{ArrayRule, ObjectRule};
+use super::listing::Listing;
 use super::plan::{Source, Term};
 use super::scalars::{NumberRule, StringRule, Whole};
 use super::table::{NodeId, Origin};
 use crate::kind::Class;
-use crate::name::NameBuf;
 use crate::num::Num;
 
 /// The values that a subschema lists, by class.
@@ -42,10 +42,8 @@ impl<'r> Choices<'r> {
         self.classes[Class::Number as usize].then(|| std::mem::take(&mut self.numbers).into())
     }
 
-    pub(super) fn take_strings(&mut self) -> Option<Box<[NameBuf]>> {
-        self.strings.sort_unstable();
-        self.strings.dedup();
-        self.classes[Class::String as usize].then(|| self.strings.drain(..).map(NameBuf::new).collect())
+    pub(super) fn take_strings(&mut self) -> Option<Listing> {
+        self.classes[Class::String as usize].then(|| Listing::new(std::mem::take(&mut self.strings)))
     }
 }
 

@@ -159,11 +159,10 @@ impl ObjectRule {
         }
     }
 
-    /// The name comes in parts, which stay in registers.
     #[cold]
     #[inline(never)]
     fn property_further_on(&self, text: &str, head: u128, hash: u64) -> Option<(usize, &Property)> {
-        let index = self.index[self.slot(Name::in_window(text, &head.to_le_bytes()), hash)] as usize;
+        let index = self.index[self.slot(Name::from_parts(text, head), hash)] as usize;
         Some((index, self.properties.get(index)?))
     }
 

@@ -1,6 +1,6 @@
 //! The keywords on scalars that `jsonschema` decides: `pattern`, `format`, `content*` and `multipleOf`.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use jsonschema::{Draft, Validator};
@@ -57,25 +57,26 @@ impl Delegate {
     }
 }
 
-/// A buffer larger than this is not kept for the next string.
-const KEPT_CAPACITY: usize = 4096;
+/// A longer string gets a copy of its own, so that no thread keeps a large buffer.
+const LONGEST_BUFFERED: usize = 4096;
 
 impl Table {
     #[inline(never)]
     pub(crate) fn matches(&self, delegate: u32, text: &str) -> bool {
-        thread_local!(static BUFFER: Cell<String> = const { Cell::new(String::new()) });
+        thread_local!(static BUFFER: RefCell<Value> = const { RefCell::new(Value::String(String::new())) });
         let delegate = &self.delegates[delegate as usize];
         if let Some(is_in_format) = delegate.format {
             return is_in_format(text);
         }
-        let mut buffer = BUFFER.try_with(Cell::take).unwrap_or_default();
-        text.clone_into(&mut buffer);
-        let value = Value::String(buffer);
-        let matches = delegate.accepts(&value);
-        if let (Value::String(buffer), true) = (value, text.len() <= KEPT_CAPACITY) {
-            _ = BUFFER.try_with(|kept| kept.set(buffer));
-        }
-        matches
+        let in_buffer = |buffer: &RefCell<Value>| {
+            let value = &mut *buffer.borrow_mut();
+            if let Value::String(buffer) = value {
+                text.clone_into(buffer);
+            }
+            delegate.accepts(value)
+        };
+        let matches = (text.len() <= LONGEST_BUFFERED).then(|| BUFFER.try_with(in_buffer));
+        matches.and_then(Result::ok).unwrap_or_else(|| delegate.accepts(&text.into()))
     }
 
     #[inline(never)]

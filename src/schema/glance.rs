@@ -1,7 +1,7 @@
 //! What shows at a glance that a scalar satisfies a subschema: the length of a string, or the digits before the point
 //! of a number. This spares most of them a look at the rule, and most numbers their parse.
 
-use super::scalars::{Bound, FEW_CHOICES, NumberRule, Progress, StringRule, Whole};
+use super::scalars::{Bound, NumberRule, Progress, StringRule, Whole};
 use super::table::{Plan, Table};
 use crate::bytes::{bytes_before, non_digits};
 use crate::kind::{Class, Spelling};
@@ -65,7 +65,7 @@ impl Glance {
 }
 
 fn listed(table: &Table, rule: &StringRule) -> Option<Box<[u128]>> {
-    let choices = rule.choices.as_deref().filter(|choices| choices.len() <= FEW_CHOICES)?;
+    let choices = rule.choices.as_ref().filter(|choices| choices.is_few())?;
     let holding =
         choices.iter().map(NameBuf::as_name).filter(|&name| rule.check(table, name, &mut Progress::default()).is_ok());
     Some(holding.filter_map(packed).collect())

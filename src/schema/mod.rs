@@ -12,6 +12,7 @@ mod formats;
 mod formula;
 mod glance;
 mod keywords;
+mod listing;
 mod outline;
 mod plan;
 mod reader;

@@ -6,6 +6,7 @@ use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
 
 use super::formula::Verdict;
+use super::listing::Listing;
 use super::table::{Keyword, Node, NodeId, Plan, Table};
 use crate::kind::{Class, Literal, Spelling};
 use crate::name::{Name, NameBuf};
@@ -74,27 +75,23 @@ pub(crate) struct StringRule {
     pub(crate) node: NodeId,
     pub(crate) min_length: usize,
     pub(crate) max_length: usize,
-    /// Sorted.
-    pub(crate) choices: Option<Box<[NameBuf]>>,
+    pub(crate) choices: Option<Listing>,
     /// Its pattern, format and content checks.
     pub(crate) delegates: SmallVec<[u32; 2]>,
 }
 
-/// Up to this many choices are compared one by one.
-pub(super) const FEW_CHOICES: usize = 8;
-
 impl StringRule {
     /// The choices that begin with `prefix`; `None` without an `enum`.
     pub(crate) fn fits(&self, prefix: &str) -> Option<&[NameBuf]> {
-        let choices = self.choices.as_deref()?;
-        let later = &choices[choices.partition_point(|choice| choice.text() < prefix)..];
-        Some(&later[..later.partition_point(|choice| choice.text().starts_with(prefix))])
+        Some(self.choices.as_ref()?.starting_with(prefix))
     }
 
     #[inline(always)]
     pub(crate) fn check(&self, table: &Table, name: Name<'_>, progress: &mut Progress) -> Result<(), Keyword> {
         let text = name.text();
-        self.check_choices(name, &mut progress.choice, |choice| choice.is(name))?;
+        if self.choices.as_ref().is_some_and(|choices| !choices.has(name)) {
+            return Err(Keyword::Enum);
+        }
         self.check_max_length(text, progress)?;
         if !self.is_long_enough(text, progress) {
             return Err(Keyword::MinLength);
@@ -103,24 +100,6 @@ impl StringRule {
             .iter()
             .find(|&&delegate| !table.matches(delegate, text))
             .map_or(Ok(()), |&failed| Err(Keyword::Delegate(failed)))
-    }
-
-    /// Only the first choice that is not less than `text` can be it, or begin with it.
-    #[inline(always)]
-    fn check_choices(&self, text: Name<'_>, last: &mut usize, fits: impl Fn(&NameBuf) -> bool) -> Result<(), Keyword> {
-        let fits = match self.choices.as_deref() {
-            None => true,
-            Some(few) if few.len() <= FEW_CHOICES => {
-                // Which one it is cannot be predicted, so the loop does not end there.
-                few.iter().fold(false, |any, choice| any | fits(choice))
-            }
-            Some(many) if many.get(*last).is_some_and(&fits) => true,
-            Some(many) => {
-                *last = many.partition_point(|choice| choice.is_before(text));
-                many.get(*last).is_some_and(fits)
-            }
-        };
-        if fits { Ok(()) } else { Err(Keyword::Enum) }
     }
 
     #[inline(always)]
@@ -140,11 +119,20 @@ impl StringRule {
     /// The verdict of all keywords but the delegates on the strings that begin with `text`.
     #[inline(always)]
     pub(crate) fn judge_prefix(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Keyword> {
-        self.check_choices(text, &mut progress.choice, |choice| choice.starts_with(text))?;
+        if self.choices.as_ref().is_some_and(|choices| !choices.has_start(text, &mut progress.choice)) {
+            return Err(Keyword::Enum);
+        }
         self.check_max_length(text.text(), progress)?;
         let is_met =
             self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text.text(), progress);
         Ok(if is_met { Verdict::Pass } else { Verdict::Pending })
+    }
+
+    /// The same for all keywords: a delegate waits for the end.
+    #[inline(always)]
+    pub(crate) fn judge_open(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Keyword> {
+        let verdict = self.judge_prefix(text, progress)?;
+        Ok(if self.delegates.is_empty() { verdict } else { Verdict::Pending })
     }
 
     /// The length in bytes up to which no prefix can fail, given the progress of one that has not.
@@ -222,11 +210,7 @@ impl Table {
             Scalar::Literal(_) => Ok(Verdict::Pass),
             Scalar::Number(number) => self.numbers[rule as usize].check(self, number).map(|()| Verdict::Pass),
             Scalar::String(text) => self.strings[rule as usize].check(self, text, progress).map(|()| Verdict::Pass),
-            Scalar::Prefix(text) => {
-                let rule = &self.strings[rule as usize];
-                let most = if rule.delegates.is_empty() { Verdict::Pass } else { Verdict::Pending };
-                rule.judge_prefix(text, progress).map(|verdict| verdict.min(most))
-            }
+            Scalar::Prefix(text) => self.strings[rule as usize].judge_open(text, progress),
         }
     }
 
@@ -252,13 +236,17 @@ impl Table {
         let text = text();
         match node.glance.lists(text) {
             Some(holds) => holds,
-            None => self.string_holds(node, text),
+            None => self.string_holds(node, text.text(), text.head()),
         }
     }
 
     #[inline(never)]
-    fn string_holds(&self, node: &Node, text: Name<'_>) -> bool {
-        self.judge(node.plans[Class::String as usize], Scalar::String(text), &mut Progress::default()) == Verdict::Pass
+    fn string_holds(&self, node: &Node, text: &str, head: u128) -> bool {
+        let (text, progress) = (Name::from_parts(text, head), &mut Progress::default());
+        match node.plans[Class::String as usize] {
+            Plan::Rule(rule) => self.strings[rule as usize].check(self, text, progress).is_ok(),
+            plan => self.judge(plan, Scalar::String(text), progress) == Verdict::Pass,
+        }
     }
 
     /// The same for a number. `start` is the first bytes of `text`, and perhaps of what follows it.

@@ -1,0 +1,105 @@
+//! The strings of an `enum`, and the search among them for a string or its start.
+
+use std::ops::Deref;
+
+use hashbrown::HashTable;
+
+use crate::name::{Name, NameBuf};
+
+/// Up to this many are compared one by one.
+const FEW: usize = 8;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Listing {
+    sorted: Box<[NameBuf]>,
+    /// Their positions, unless they are few.
+    by_hash: HashTable<u32>,
+}
+
+impl Listing {
+    pub(super) fn new(mut strings: Vec<&str>) -> Self {
+        strings.sort_unstable();
+        strings.dedup();
+        let sorted: Box<[_]> = strings.into_iter().map(NameBuf::new).collect();
+        let indexed = if sorted.len() > FEW { sorted.len() } else { 0 };
+        let hash = |&position: &u32| sorted[position as usize].as_name().hash();
+        let mut by_hash = HashTable::with_capacity(indexed);
+        for position in 0..indexed as u32 {
+            by_hash.insert_unique(hash(&position), position, hash);
+        }
+        Self { sorted, by_hash }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_few(&self) -> bool {
+        self.len() <= FEW
+    }
+
+    #[inline(always)]
+    pub(super) fn has(&self, text: Name<'_>) -> bool {
+        if self.is_few() {
+            return self.any(|choice| choice.is(text));
+        }
+        self.by_hash
+            .find(
+                text.hash(),
+                #[inline(always)]
+                move |&position| self[position as usize].is(text),
+            )
+            .is_some()
+    }
+
+    /// Whether one begins with `prefix`. `last` is the position that is tried first, and then the one that was found.
+    #[inline(always)]
+    pub(super) fn has_start(&self, prefix: Name<'_>, last: &mut usize) -> bool {
+        if self.is_few() {
+            return self.any(|choice| choice.starts_with(prefix));
+        }
+        matches!(self.get(*last), Some(choice) if choice.starts_with(prefix)) || {
+            *last = self.partition_point(|choice| choice.is_before(prefix));
+            matches!(self.get(*last), Some(choice) if choice.starts_with(prefix))
+        }
+    }
+
+    /// Those that begin with `prefix`.
+    pub(super) fn starting_with(&self, prefix: &str) -> &[NameBuf] {
+        let later = &self[self.partition_point(|choice| choice.text() < prefix)..];
+        &later[..later.partition_point(|choice| choice.text().starts_with(prefix))]
+    }
+
+    /// Which one it is cannot be predicted, so the loop does not end there.
+    #[inline(always)]
+    fn any(&self, fits: impl Fn(&NameBuf) -> bool) -> bool {
+        self.iter().fold(false, |any, choice| any | fits(choice))
+    }
+}
+
+impl Deref for Listing {
+    type Target = [NameBuf];
+
+    #[inline(always)]
+    fn deref(&self) -> &[NameBuf] {
+        &self.sorted
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_what_a_scan_finds_however_many_and_long_they_are() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for count in 0..40 {
+            let stem = "é".repeat(rng.usize(..20));
+            let mut word = || (0..rng.usize(..5)).fold(stem.clone(), |word, _| word + ["a", "b", "\0"][rng.usize(..3)]);
+            let words: Vec<_> = (0..count).map(|_| word()).collect();
+            let (listing, mut last) = (Listing::new(words.iter().map(String::as_str).collect()), 0);
+            for text in (0..200).map(|_| word()) {
+                assert_eq!(listing.has(Name::new(&text)), words.contains(&text), "{text:?} in {words:?}");
+                let has_start = words.iter().any(|word| word.starts_with(&text));
+                assert_eq!(listing.has_start(Name::new(&text), &mut last), has_start, "{text:?} in {words:?}");
+            }
+        }
+    }
+}
