@@ -87,10 +87,9 @@ impl Checker {
 
     /// Forgets the value so far, and expects another.
     pub(crate) fn restart(&mut self) {
-        let root = self.root;
         self.threads.clear();
         self.demands.clear();
-        *self = Self::in_memory(root, self.eager, take(&mut self.threads), take(&mut self.demands));
+        *self = Self::in_memory(self.root, self.eager, take(&mut self.threads), take(&mut self.demands));
     }
 
     /// Whether the last token made the value invalid, whatever follows.

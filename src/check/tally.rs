@@ -86,7 +86,6 @@ impl Checker {
                 tallies.records.push(Record { thread: demand.thread, role: demand.role, position: self.top.begun - 1 });
             }
         }
-        self.demands.truncate(self.top.demands as usize);
     }
 
     /// Forgets the children of the innermost container.

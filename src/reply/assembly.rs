@@ -130,19 +130,19 @@ impl Sink for Feed<'_, '_> {
     fn text(&mut self, channel: Channel, text: &[u8]) -> Result<(), Error> {
         // One byte past the limit is enough to show that it is passed.
         let within_limit = &text[..text.len().min(self.assembly.text_left.saturating_add(1))];
-        let text = match channel {
+        match channel {
             Channel::Reasoning | Channel::Refusal => {
                 self.note_aside(channel, text);
                 return Ok(());
             }
             _ if text.is_empty() => return Ok(()),
-            Channel::Content if self.assembly.is_prefill_due => self.read_prefill().map(|()| within_limit)?,
-            Channel::Content => within_limit,
+            Channel::Content if self.assembly.is_prefill_due => self.read_prefill()?,
+            Channel::Content => {}
             Channel::Arguments(index) | Channel::ParsedArguments(index) => {
-                self.assembly.calls.expect(index, &mut self.listener).map(|()| within_limit)?
+                self.assembly.calls.expect(index, &mut self.listener)?
             }
-        };
-        self.buffer(channel).into_iter().for_each(|buffer| append(buffer, text));
+        }
+        self.buffer(channel).into_iter().for_each(|buffer| append(buffer, within_limit));
         self.take_appended(channel)
     }
 
