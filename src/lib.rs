@@ -58,6 +58,7 @@ mod num;
 mod parser;
 mod reply;
 mod schema;
+mod stack;
 #[cfg(feature = "futures")]
 mod stream;
 mod tape;

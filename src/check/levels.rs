@@ -9,12 +9,12 @@ impl Checker {
     /// How many containers are open.
     #[inline(always)]
     pub(crate) fn depth(&self) -> usize {
-        self.outer.len()
+        self.top.depth()
     }
 
     #[inline(always)]
     pub(super) fn frame(&self, depth: usize) -> &Frame {
-        self.outer.get(depth).unwrap_or(&self.top)
+        self.top.at(depth)
     }
 
     /// The indexes of the threads on the container at `depth`.

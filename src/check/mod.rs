@@ -28,7 +28,8 @@ use smallvec::SmallVec;
 
 use crate::kind::{Class, Container};
 use crate::schema::{Follower, Keyword, NodeId, Outline, Plan, Progress, Table, Verdict, Way};
-use crate::tape::{USUAL_DEPTH, View};
+use crate::stack::Stack;
+use crate::tape::View;
 use records::{Frame, NONE, Tick};
 use scalar::Awaited;
 use tally::Tallies;
@@ -36,11 +37,11 @@ use tally::Tallies;
 #[derive(Debug, Clone)]
 pub(crate) struct Checker {
     root: NodeId,
-    top: Frame,
-    outer: SmallVec<[Frame; USUAL_DEPTH]>,
+    top: Stack<Frame>,
     threads: Vec<Thread>,
     demands: Vec<Demand>,
-    seen: Vec<u64>,
+    /// Words of [`Thread::seen`] beyond the first, each with its thread. Those of threads that have ended may linger.
+    seen: Vec<(u32, u64)>,
     tallies: Option<Box<Tallies>>,
     tick: Tick,
     /// Whether a thread of the top frame has failed, and its demands have yet to hear of it.
@@ -67,9 +68,11 @@ impl Checker {
     fn in_memory(root: NodeId, eager: bool, mut threads: Vec<Thread>, demands: Vec<Demand>) -> Self {
         threads.push(Thread::new(0));
         Self {
-            top: Frame { outline: Outline { way: Way::Object, next: root, ..Outline::GENERAL }, ..Frame::ROOT },
+            top: Stack::new(Frame {
+                outline: Outline { way: Way::Object, next: root, ..Outline::GENERAL },
+                ..Frame::ROOT
+            }),
             root,
-            outer: SmallVec::new(),
             threads,
             demands,
             seen: Vec::new(),
@@ -148,10 +151,9 @@ impl Checker {
 
     #[inline(always)]
     fn step_in(&mut self, container: Container, is_decisive: bool) {
-        let (threads, demands, seen) = (self.threads.len() as u32, self.demands.len() as u32, self.seen.len() as u32);
-        self.outer.push(self.top);
+        let (threads, demands) = (self.threads.len() as u32, self.demands.len() as u32);
         let (container, live, outline) = (Some(container), (threads, threads), Outline::FREE);
-        self.top = Frame { container, threads, demands, seen, live, outline, is_decisive, ..Frame::ROOT };
+        self.top.push(Frame { container, threads, demands, live, outline, is_decisive, ..Frame::ROOT });
     }
 
     #[inline(never)]
@@ -215,10 +217,7 @@ impl Checker {
     #[inline(always)]
     fn step_out(&mut self) {
         self.threads.truncate(self.top.threads as usize);
-        self.seen.truncate(self.top.seen as usize);
-        if let Some(parent) = self.outer.pop() {
-            self.top = parent;
-        }
+        self.top.pop();
     }
 
     /// Counts a child that has ended and was not refused.

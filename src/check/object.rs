@@ -10,8 +10,9 @@ impl Checker {
     pub(super) fn prepare_object(&mut self, index: usize, rule: &ObjectRule) {
         self.top.tallies |= rule.unevaluated.is_some();
         if rule.properties.len() > 64 {
+            self.seen.truncate(self.seen.partition_point(|&(thread, _)| (thread as usize) < index));
             self.threads[index].more_seen = self.seen.len() as u32;
-            self.seen.resize(self.seen.len() + rule.properties.len() / 64, 0);
+            self.seen.resize(self.seen.len() + rule.properties.len() / 64, (index as u32, 0));
         }
     }
 
@@ -65,13 +66,10 @@ impl Checker {
     #[inline(always)]
     pub(super) fn note_key(&mut self, index: usize, rule: &ObjectRule, property: Option<usize>) {
         let thread = &mut self.threads[index];
-        thread.current = property.map_or(NONE, |property| property as u32);
-        let Some(property) = property else { return };
-        thread.found += u32::from(property < rule.required);
-        if property < 64 {
-            thread.seen |= 1 << property;
-        } else {
-            self.seen[more_seen(thread, property)] |= 1 << (property % 64);
+        let Some(property) = property else { return thread.current = NONE };
+        thread.note_property(rule, property);
+        if property >= 64 {
+            self.seen[more_seen(thread, property)].1 |= 1 << (property % 64);
         }
     }
 
@@ -92,7 +90,7 @@ impl Checker {
     #[inline]
     pub(crate) fn has_seen(&self, thread: usize, property: usize) -> bool {
         let thread = &self.threads[thread];
-        let word = if property < 64 { thread.seen } else { self.seen[more_seen(thread, property)] };
+        let word = if property < 64 { thread.seen } else { self.seen[more_seen(thread, property)].1 };
         word >> (property % 64) & 1 == 1
     }
 
@@ -153,6 +151,17 @@ impl Checker {
             && self.check_members(index, rule, count).is_ok()
             && rule.dependencies.iter().all(|&(_, needed)| self.has_seen(index, needed))
             && rule.properties.iter().enumerate().all(|(at, property)| free(property.node) || self.has_seen(index, at))
+    }
+}
+
+impl Thread {
+    #[inline(always)]
+    pub(super) fn note_property(&mut self, rule: &ObjectRule, property: usize) {
+        self.current = property as u32;
+        self.found += u32::from(property < rule.required);
+        if property < 64 {
+            self.seen |= 1 << property;
+        }
     }
 }
 

@@ -9,14 +9,14 @@ use super::scalar::Awaited;
 use super::{Checker, Demand, Frame, NONE, Role, Thread};
 use crate::kind::{Class, Container};
 use crate::name::Name;
-use crate::schema::{Keyword, Node, NodeId, ObjectRule, Outline, Plan, Scalar, Table, Verdict, Way};
+use crate::schema::{Keyword, Node, NodeId, ObjectRule, Outline, Plan, Property, Scalar, Table, Verdict, Way};
 
 impl Checker {
     #[inline(always)]
-    pub(crate) fn pass_key(&mut self, table: &Table, key: Name<'_>, hash: u64) -> Option<()> {
+    pub(crate) fn pass_key(&mut self, table: &Table, key: Name<'_>, hash: u64, learns: bool) -> Option<()> {
         if self.top.outline.way == Way::Object {
             let rule = table.objects.get(self.top.outline.rule as usize)?;
-            self.top.outline.next = self.pass_member(self.top.live.0 as usize, rule, key, hash)?;
+            self.top.outline.next = self.pass_member(self.top.live.0 as usize, rule, key, hash, learns)?;
         } else if self.top.outline.way != Way::Free {
             return None;
         }
@@ -25,18 +25,47 @@ impl Checker {
         Some(())
     }
 
+    /// Offers `take` the property that is likely to come next, if it is new.
+    #[inline(always)]
+    pub(crate) fn pass_expected_key<T>(
+        &mut self,
+        table: &Table,
+        take: impl FnOnce(&Property) -> Option<T>,
+    ) -> Option<T> {
+        let (rule, thread) = (self.top.outline.rule, self.top.live.0);
+        let (rule, thread) = (table.objects.get(rule as usize)?, self.threads.get_mut(thread as usize)?);
+        let index = Some(rule.order.after(thread.current)).filter(|&index| thread.seen >> index & 1 == 0)?;
+        let property = rule.properties.get(index).filter(|property| property.next != NodeId::NONE)?;
+        let taken = take(property)?;
+        thread.note_property(rule, index);
+        self.top.outline.next = property.next;
+        self.tick += 1;
+        self.next_child();
+        Some(taken)
+    }
+
     /// Whether the key is a property that the one live rule has yet to see, and so is new.
     #[inline(always)]
     pub(crate) fn lacks(&self, table: &Table, key: Name<'_>, hash: u64) -> bool {
-        let Frame { outline: Outline { way: Way::Object, rule, .. }, live, .. } = self.top else { return false };
+        let Frame { outline: Outline { way: Way::Object, rule, .. }, live, .. } = *self.top else { return false };
         table.objects[rule as usize].find(key, hash).is_some_and(|property| !self.has_seen(live.0 as usize, property))
     }
 
     /// Tells a thread of a key, and returns the one subschema of its value. `None` if it is not that simple.
     #[inline(always)]
-    fn pass_member(&mut self, thread: usize, rule: &ObjectRule, key: Name<'_>, hash: u64) -> Option<NodeId> {
+    fn pass_member(
+        &mut self,
+        thread: usize,
+        rule: &ObjectRule,
+        key: Name<'_>,
+        hash: u64,
+        learns: bool,
+    ) -> Option<NodeId> {
         match rule.property(key, hash) {
             Some((index, property)) if property.next != NodeId::NONE => {
+                if learns {
+                    rule.order.learn(self.threads[thread].current, index);
+                }
                 self.note_key(thread, rule, Some(index));
                 Some(property.next)
             }
@@ -66,7 +95,7 @@ impl Checker {
     /// The same for a member's value while several branches of a union are live. It may fail all but one of them.
     #[inline(never)]
     fn pass_branches(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
-        let Frame { container: Some(Container::Object), is_decisive: true, tallies: false, .. } = self.top else {
+        let Frame { container: Some(Container::Object), is_decisive: true, tallies: false, .. } = *self.top else {
             return None;
         };
         (self.top.outline.way == Way::General).then_some(())?;

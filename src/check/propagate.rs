@@ -62,13 +62,9 @@ impl Checker {
         self.frame(depth).container.map_or(Class::Null, Class::from)
     }
 
-    fn frame_mut(&mut self, depth: usize) -> &mut Frame {
-        self.outer.get_mut(depth).unwrap_or(&mut self.top)
-    }
-
     /// Once a union is down to one branch, the others cost nothing, and the container has that one's outline.
     pub(super) fn narrow(&mut self, table: &Table, depth: usize) {
-        let frame = self.outer.get_mut(depth).unwrap_or(&mut self.top);
+        let frame = self.top.at_mut(depth);
         let mut live = &self.threads[frame.live.0 as usize..frame.live.1 as usize];
         while let [first, rest @ ..] = live
             && !first.is_live()
@@ -157,7 +153,7 @@ impl Checker {
         }
         for depth in 0..=self.depth() {
             let threads = self.threads_at(depth);
-            let frame = self.frame_mut(depth);
+            let frame = self.top.at_mut(depth);
             (frame.live, frame.outline) = ((threads.start as u32, threads.end as u32), Outline::GENERAL);
         }
         self.refused = false;

@@ -1,7 +1,7 @@
 //! What the checker's stack is made of.
 
 use crate::kind::Container;
-use crate::schema::{Keyword, NodeId, Outline, RuleId, Verdict};
+use crate::schema::{Keyword, NodeId, Outline, RuleId, Verdict, Way};
 
 /// Counts tokens. The text of a string is one, however it is split.
 pub(super) type Tick = u32;
@@ -80,7 +80,6 @@ pub(super) struct Frame {
     pub(super) container: Option<Container>,
     pub(super) threads: u32,
     pub(super) demands: u32,
-    pub(super) seen: u32,
     /// No thread outside this range is live.
     pub(super) live: (u32, u32),
     /// How many children have begun, and when the last did.
@@ -93,12 +92,20 @@ pub(super) struct Frame {
     pub(super) is_decisive: bool,
 }
 
+/// All zeros, which are the cheapest to write.
+impl Default for Frame {
+    #[inline(always)]
+    fn default() -> Self {
+        let outline = Outline { way: Way::General, rule: 0, next: NodeId::ANY, least: 0, most: 0 };
+        Self { container: Some(Container::Array), live: (0, 0), outline, ..Self::ROOT }
+    }
+}
+
 impl Frame {
     pub(super) const ROOT: Self = Self {
         container: None,
         threads: 0,
         demands: 0,
-        seen: 0,
         live: (0, 1),
         begun: 0,
         child: 0,

@@ -77,7 +77,7 @@ impl Checker {
     pub(super) fn tally(&mut self, table: &Table, value: View<'_>) {
         let tallies = self.tallies.get_or_insert_default();
         if let Some(hash) = tallies.new_item.take() {
-            tallies.items[self.outer.len()].insert_unique(hash, (hash, value.node() as u32), |item| item.0);
+            tallies.items[self.top.depth()].insert_unique(hash, (hash, value.node() as u32), |item| item.0);
         }
         for demand in &self.demands[self.top.demands as usize..] {
             let matched = demand.role == Role::Contains && demand.verdict == Verdict::Pass;
@@ -93,7 +93,7 @@ impl Checker {
     pub(super) fn drop_tallies(&mut self) {
         let Some(tallies) = &mut self.tallies else { return };
         // A table that was once large would cost its size at every later array.
-        match tallies.items.get_mut(self.outer.len()) {
+        match tallies.items.get_mut(self.top.depth()) {
             Some(items) if items.capacity() > 64 => *items = HashTable::new(),
             Some(items) => items.clear(),
             None => {}

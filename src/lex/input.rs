@@ -22,7 +22,7 @@ enum Source {
     /// Any bytes. This holds the last eight, ending at the top; zeros stand for those that a short chunk lacks.
     Bytes { last: u64 },
     /// UTF-8, which is read only while a block is left. What remains then comes again, with zeros after it.
-    Text { is_padded: bool },
+    Text { is_padded: bool, wants_whole: bool },
 }
 
 /// The last block of a text, and then zeros.
@@ -52,14 +52,19 @@ impl<'a> Input<'a> {
 
     #[inline(always)]
     pub(super) fn of_text(text: &'a str, offset: usize, state: State) -> Self {
-        Self { state, rest: text.as_bytes(), end: offset + text.len(), source: Source::Text { is_padded: false } }
+        Self {
+            state,
+            rest: text.as_bytes(),
+            end: offset + text.len(),
+            source: Source::Text { is_padded: false, wants_whole: false },
+        }
     }
 
     /// Goes on in the ending of a text, of which less than a block is left.
     #[inline(always)]
     pub(super) fn pad(&mut self, Ending(ending): &'a Ending) {
         (self.rest, self.end) = (&ending[BLOCK - self.rest.len()..], self.end + BLOCK - 1);
-        self.source = Source::Text { is_padded: true };
+        self.source = Source::Text { is_padded: true, wants_whole: false };
     }
 
     /// Whether the bytes are known to be UTF-8.
@@ -68,10 +73,29 @@ impl<'a> Input<'a> {
         matches!(self.source, Source::Text { .. })
     }
 
+    /// Whether it starves at any token that cannot be taken whole.
+    #[inline(always)]
+    pub(super) fn wants_whole(&self) -> bool {
+        matches!(self.source, Source::Text { wants_whole: true, .. })
+    }
+
+    /// Runs a step on a copy of a text, which takes either whole tokens or pieces.
+    #[inline(always)]
+    pub(super) fn taking<T>(&mut self, wants_whole: bool, step: impl FnOnce(&mut Self) -> T) -> T {
+        let source = Source::Text { is_padded: !self.has_more(), wants_whole };
+        self.apart(
+            #[inline(always)]
+            |copy| {
+                copy.source = source;
+                step(copy)
+            },
+        )
+    }
+
     /// Whether starving means only that it is time to [`pad`](Self::pad).
     #[inline(always)]
     pub(super) fn has_more(&self) -> bool {
-        matches!(self.source, Source::Text { is_padded: false })
+        matches!(self.source, Source::Text { is_padded: false, .. })
     }
 
     #[inline(always)]

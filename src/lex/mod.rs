@@ -150,12 +150,52 @@ impl Lexer {
         ending.copy(text.as_bytes());
         let mut input = Input::of_text(text, self.offset, self.state);
         loop {
-            match self.round(&mut input, sink) {
+            if input.peek().is_err() && input.has_more() {
+                input.pad(&ending);
+            }
+            let step = match self.whole_tokens(&mut input, sink) {
+                Stop::Starved if input.peek().is_err() && input.has_more() => continue,
+                Stop::Starved => input.apart(|input| self.pieces(input, &mut sink.apart())),
+                stop => Err(stop),
+            };
+            match step {
                 Ok(()) => {}
-                Err(Stop::Starved) if input.has_more() => input.pad(&ending),
+                Err(Stop::Starved) if input.has_more() => {}
                 Err(stop) => return (self.leave(input), stop),
             }
         }
+    }
+
+    /// Reads a text as long as its tokens can be taken whole.
+    #[inline(always)]
+    fn whole_tokens<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Stop {
+        if !self.may_take_whole(input, sink) {
+            return Stop::Starved;
+        }
+        input.taking(
+            true,
+            #[inline(always)]
+            |input| loop {
+                if let Err(stop) = self.round(input, sink) {
+                    return stop;
+                }
+            },
+        )
+    }
+
+    /// Reads a text piece by piece, until whole tokens are worth another try.
+    #[inline(never)]
+    fn pieces<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        input.taking(
+            false,
+            #[inline(always)]
+            |input| loop {
+                self.round(input, sink)?;
+                if self.may_take_whole(input, sink) {
+                    return Ok(());
+                }
+            },
+        )
     }
 
     #[inline(always)]
@@ -176,7 +216,7 @@ impl Lexer {
         if matches!(input.state, State::FirstKey | State::NextKey) {
             self.key(input, sink)?;
         }
-        if input.state == State::Key {
+        if input.state == State::Key && !input.wants_whole() {
             self.key_text(input, sink)?;
         }
         if input.state == State::Colon {
@@ -185,17 +225,17 @@ impl Lexer {
         if matches!(input.state, State::Value | State::FirstItem | State::NextItem) {
             self.value(input, sink)?;
         }
-        if input.state == State::String {
-            self.string(input, sink)?;
-        } else if input.state == State::Number {
-            self.number(input, sink)?;
-        } else if input.state == State::Literal {
-            self.literal(input, sink)?;
+        match input.state {
+            _ if input.wants_whole() => {}
+            State::String => self.string(input, sink)?,
+            State::Number => self.number(input, sink)?,
+            State::Literal => self.literal(input, sink)?,
+            _ => {}
         }
         if input.state == State::AfterValue {
             self.after_value(input, sink)?;
         }
-        if input.state as u8 >= State::AfterRoot as u8 {
+        if input.state as u8 >= State::AfterRoot as u8 && !input.wants_whole() {
             input.apart(|input| self.rare(input, &mut sink.apart()))?;
         }
         Ok(())

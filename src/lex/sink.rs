@@ -2,7 +2,7 @@
 
 use super::Slip;
 use crate::kind::{Container, Literal, Spelling};
-use crate::name::Short;
+use crate::name::{Short, WINDOW};
 
 /// A sink's request to stop. The lexer has taken the token, and can go on from there.
 #[derive(Debug, Clone, Copy)]
@@ -58,6 +58,13 @@ pub(crate) trait Sink {
     }
 
     // These stand for the beginning, text and end of a token. One that returns `None` has done nothing.
+    fn takes_whole(&self) -> bool {
+        false
+    }
+    /// Takes a key that it has guessed, if the window opens with that key's text, quote and colon. Returns its length.
+    fn expected_key(&mut self, _window: &[u8; WINDOW]) -> Option<usize> {
+        None
+    }
     fn whole_key(&mut self, _key: Short<'_>) -> Option<Flow> {
         None
     }

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use super::fault::Expected;
 use super::input::Input;
 use super::number::Phase;
+use super::whole::decline;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
 use crate::bytes::{ONES, bytes_before};
 use crate::kind::{Container, Literal};
@@ -15,23 +16,21 @@ impl Lexer {
         match self.peek_token(input)? {
             b'"' => {
                 self.committed = true;
-                if self.whole_string(input, sink).is_some() {
-                    return Ok(());
+                if input.wants_whole() {
+                    return self.whole_string(input, sink).ok_or_else(decline);
                 }
                 self.begin_quoted(State::String, b'"', input);
                 Ok(sink.begin_string()?)
             }
+            ..=b'9' if input.wants_whole() => self.whole_number(input, sink).ok_or_else(decline),
             b'0'..=b'9' | b'-' => {
-                if self.whole_number(input, sink).is_some() {
-                    return Ok(());
-                }
                 (input.state, self.phase, self.token) = (State::Number, Phase::Start, input.offset());
                 Ok(sink.begin_number()?)
             }
             b'{' => self.open(Container::Object, input, sink),
             b'[' => self.open(Container::Array, input, sink),
             b']' if input.state == State::FirstItem => self.close(input, sink),
-            _ if self.whole_literal(input, sink).is_some() => Ok(()),
+            _ if input.wants_whole() => self.whole_literal(input, sink).ok_or_else(decline),
             byte => input.apart(|input| self.other_value(byte, input, &mut sink.apart())),
         }
     }
@@ -56,14 +55,15 @@ impl Lexer {
         match self.peek_token(input)? {
             b'"' => {
                 self.committed = true;
-                if let Some(step) = self.whole_key(input, sink) {
-                    return step;
+                if input.wants_whole() {
+                    return self.whole_key(input, sink).unwrap_or_else(|| Err(decline()));
                 }
                 self.begin_quoted(State::Key, b'"', input);
                 sink.begin_key();
                 Ok(())
             }
             b'}' if input.state == State::FirstKey => self.close(input, sink),
+            _ if input.wants_whole() => Err(decline()),
             byte => input.apart(|input| self.odd_key(byte, input, &mut sink.apart())),
         }
     }
@@ -71,12 +71,12 @@ impl Lexer {
     #[inline(always)]
     pub(super) fn colon<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.peek_token(input)? {
-            b':' if !self.bare_key => {
+            b':' if input.wants_whole() || !self.bare_key => {
                 (input.state, self.committed) = (State::Value, true);
                 input.advance(1);
-                self.lone_space(input);
                 Ok(())
             }
+            _ if input.wants_whole() => Err(decline()),
             b':' => self.end_bare_key(&mut sink.apart()),
             byte => input.apart(|input| self.comment_or(Expected::Colon, byte, input)),
         }
@@ -89,10 +89,10 @@ impl Lexer {
                 input.state = if in_object { State::NextKey } else { State::NextItem };
                 self.committed = true;
                 input.advance(1);
-                self.lone_space(input);
                 Ok(())
             }
-            (b'}', true) | (b']', false) => self.close(input, sink),
+            (byte, in_object) if byte == b']' + (b'}' - b']') * u8::from(in_object) => self.close(input, sink),
+            _ if input.wants_whole() => Err(decline()),
             (byte, _) => input.apart(|input| self.odd_separator(byte, input)),
         }
     }
@@ -124,7 +124,11 @@ impl Lexer {
         self.end_value(input);
         (self.committed, self.token) = (true, input.offset());
         input.advance(1);
-        Ok(sink.close()?)
+        sink.close()?;
+        if input.wants_whole() && self.nesting.depth == 0 {
+            return Err(if self.strict { decline() } else { Stop::Ended });
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -148,17 +152,12 @@ impl Lexer {
         if byte > b' ' {
             return Ok(byte);
         }
-        if !input.is_text() {
+        if input.wants_whole() {
+            self.whole_blank(input).ok_or_else(decline)?;
+        } else {
             self.limited_white_space(input)?;
-        } else if self.whole_indent(input).is_none() {
-            input.apart(|input| self.odd_white_space(input))?;
         }
         input.peek()
-    }
-
-    #[inline(never)]
-    fn odd_white_space(&mut self, input: &mut Input<'_>) -> Step {
-        self.limited_white_space(input)
     }
 
     #[inline(always)]

@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x16};
 
 use super::blocks;
-use super::input::Input;
+use super::input::{BLOCK, Input};
 use super::number::ENDS_NUMBER;
-use super::{Flow, Lexer, Sink, State, Step};
+use super::{Flow, Lexer, Sink, State, Step, Stop};
 use crate::kind::{Literal, Spelling};
 use crate::name::{Short, WINDOW};
 use crate::vector::{BASELINE, not_text};
@@ -17,22 +17,48 @@ const HALF: usize = WINDOW / 2;
 /// How far a string is read in the hope that it is whole. If it is not, that much is read again.
 const LONGEST: usize = 1024;
 
+/// Leaves the next token to be read piece by piece.
+#[cold]
+#[inline(never)]
+fn rarely() {
+    std::hint::black_box(());
+}
+
+#[inline(always)]
+pub(super) fn decline() -> Stop {
+    rarely();
+    Stop::Starved
+}
+
 impl Lexer {
+    /// What is asked once, so that no whole token has to.
+    #[inline(always)]
+    pub(super) fn may_take_whole<S: Sink>(&self, input: &Input<'_>, sink: &S) -> bool {
+        let is_between_tokens = (State::Value as u8..=State::AfterValue as u8).contains(&(input.state as u8));
+        let is_inside = self.nesting.depth > 0 && !self.bare_key && self.blank.end != input.offset();
+        sink.takes_whole() && is_between_tokens && is_inside && self.limits.white_space.min(self.limits.number) >= BLOCK
+    }
+
     #[inline(always)]
     pub(super) fn whole_key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<Step> {
         let window: &[u8; WINDOW] = input.block()?[1..].first_chunk()?;
+        if let Some(length) = sink.expected_key(window) {
+            (self.token, input.state) = (input.offset(), State::Value);
+            input.advance(length + 3);
+            return Some(Ok(()));
+        }
         // Most keys end in the first half, and their names need less code.
         let flow = match stops(&window[..HALF]) {
             0 => input.apart(|input| self.long_key(window, input, &mut sink.apart()))?,
-            stops => self.take_key(plain_string(window, stops)?, input, sink)?,
+            stops => self.take_key(plain_string(input.block()?, stops)?, input, sink)?,
         };
         input.state = State::Colon;
-        Some(flow.map_err(Into::into))
+        Some(flow.map_err(Into::into).and_then(|()| sink.takes_whole().then_some(()).ok_or_else(decline)))
     }
 
     #[inline(never)]
     fn long_key<S: Sink>(&mut self, window: &[u8; WINDOW], input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
-        self.take_key(plain_string(window, stops(&window[HALF..]) << HALF)?, input, sink)
+        self.take_key(plain_string(input.block()?, stops(&window[HALF..]) << HALF)?, input, sink)
     }
 
     #[inline(always)]
@@ -45,19 +71,21 @@ impl Lexer {
 
     #[inline(always)]
     pub(super) fn whole_string<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<()> {
-        let window: &[u8; WINDOW] = input.block()?[1..].first_chunk()?;
-        let length = match plain_string(window, stops(&window[..HALF]) | stops(&window[HALF..]) << HALF) {
-            Some(string) => sink.whole_string(string).map(|()| string.length)?,
-            None => long_string(&input.rest()[1..], &mut sink.apart())?,
-        };
-        self.take_value(length + 2, input);
+        let block = input.block()?;
+        match plain_string(block, stops(&block[1..][..HALF]) | stops(&block[1 + HALF..][..HALF]) << HALF) {
+            Some(string) => {
+                sink.whole_string(string)?;
+                self.take_value(string.length + 2, input);
+            }
+            None => self.take_value(long_string(&input.rest()[1..], sink)? + 2, input),
+        }
         self.string_end = input.offset();
         Some(())
     }
 
     #[inline(always)]
     pub(super) fn whole_number<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<()> {
-        let (number, spelling) = plain_number(input).filter(|(number, _)| number.length <= self.limits.number)?;
+        let (number, spelling) = plain_number(input)?;
         sink.whole_number(number, spelling)?;
         self.take_value(number.length, input);
         Some(())
@@ -76,44 +104,40 @@ impl Lexer {
         Some(())
     }
 
-    /// Takes the end of a line and an indent, if a token follows them.
+    /// Takes one space, or the end of a line and an indent, if a token follows.
     #[inline(always)]
-    pub(super) fn whole_indent(&mut self, input: &mut Input<'_>) -> Option<()> {
+    pub(super) fn whole_blank(&mut self, input: &mut Input<'_>) -> Option<()> {
         let (block, start) = (input.block()?, input.offset());
         let line = match block {
+            [b' ', b'!'..=u8::MAX, ..] => {
+                self.blank = start..start + 1;
+                input.advance(1);
+                return Some(());
+            }
             [b'\n', ..] => 1,
             [b'\r', b'\n', ..] => 2,
             _ => return None,
         };
         let mut length = line + indent_length(&block[line..][..HALF]);
-        if block[length] == b' ' {
+        if block[length] <= b' ' {
             length += indent_length(&block[length..][..HALF]);
+            (block[length] > b' ').then_some(())?;
         }
-        (block[length] > b' ' && length <= self.limits.white_space && self.blank.end != start).then_some(())?;
         self.lines.begin(start + line, self.token);
         self.blank = start..start + length;
         input.advance(length);
         Some(())
     }
 
-    /// Takes a space if a token follows it. After a colon or a comma, nothing ever asks whether there was one.
-    #[inline(always)]
-    pub(super) fn lone_space(&self, input: &mut Input<'_>) {
-        if input.block().is_some_and(|block| block[0] == b' ' && block[1] > b' ') && self.limits.white_space > 0 {
-            input.advance(1);
-        }
-    }
-
     #[inline(always)]
     fn take_value(&mut self, length: usize, input: &mut Input<'_>) {
-        self.token = input.offset();
+        (self.token, input.state) = (input.offset(), State::AfterValue);
         input.advance(length);
-        self.end_value(input);
     }
 }
 
 /// Offers the string whose inside opens `text`, and returns the length of its spelling.
-#[inline(never)]
+#[inline(always)]
 fn long_string<S: Sink>(text: &[u8], sink: &mut S) -> Option<usize> {
     let mut read = 0;
     sink.written_string(|room| {
@@ -142,9 +166,9 @@ fn stops(half: &[u8]) -> u32 {
 
 /// The text that opens a window, if its first stop is the closing quote.
 #[inline(always)]
-fn plain_string(window: &[u8; WINDOW], stops: u32) -> Option<Short<'_>> {
-    let length = stops.trailing_zeros() as usize;
-    (*window.get(length)? == b'"').then_some(Short { window, length })
+fn plain_string(block: &[u8; BLOCK], stops: u32) -> Option<Short<'_>> {
+    let (window, length) = (block[1..].first_chunk()?, stops.trailing_zeros() as usize);
+    (block[1 + length] == b'"').then_some(Short { window, length })
 }
 
 /// The next number, if it ends soon, is well formed and has no exponent of more than two digits.

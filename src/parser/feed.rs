@@ -4,11 +4,10 @@ use super::document::Document;
 use super::event::{Event, Listener};
 use super::note::NoteKind;
 use super::token::{self, Token};
-use crate::check::Checker;
 use crate::error::{Error, ErrorKind};
 use crate::kind::{Class, Container, Kind, Literal, Spelling};
 use crate::lex::{Flow, Halt, Sink, Slip};
-use crate::name::Short;
+use crate::name::{Short, WINDOW};
 use crate::schema::{Plan, Table};
 use crate::tape::{Tape, Tip, View};
 
@@ -74,13 +73,6 @@ impl<L: Listener> Feed<'_, L> {
             self.document.review();
         }
         self.record(token);
-    }
-
-    /// The checker and the tape, if nothing else needs to know of a whole scalar.
-    #[inline(always)]
-    fn for_whole(&mut self) -> Option<(&mut Checker, &mut Tape, &Table)> {
-        let Document { checker, tape, is_unusual, .. } = &mut *self.document;
-        (!L::HEARS && !*is_unusual).then_some((checker, tape, self.table))
     }
 
     /// A copy for a call, so that this one can stay in registers.
@@ -253,10 +245,28 @@ impl<L: Listener> Sink for Feed<'_, L> {
     }
 
     #[inline(always)]
+    fn takes_whole(&self) -> bool {
+        !L::HEARS && !self.document.is_unusual
+    }
+
+    #[inline(always)]
+    fn expected_key(&mut self, window: &[u8; WINDOW]) -> Option<usize> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        checker.pass_expected_key(
+            self.table,
+            #[inline(always)]
+            |property| {
+                let key = property.spelled.find(window)?;
+                tape.push_new_key(key, property.hash).map(|()| key.length)
+            },
+        )
+    }
+
+    #[inline(always)]
     fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
-        let Document { checker, tape, is_unusual, .. } = &mut *self.document;
+        let Document { checker, tape, .. } = &mut *self.document;
         let (name, hash, is_new) = tape.draft_key(key)?;
-        let has_passed = is_new && !*is_unusual && checker.pass_key(self.table, name, hash).is_some();
+        let has_passed = is_new && checker.pass_key(self.table, name, hash, true).is_some();
         tape.keep_key(key.length);
         Some(match (has_passed, is_new) {
             (true, _) => Ok(()),
@@ -267,7 +277,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
-        let (checker, tape, table) = self.for_whole()?;
+        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::String, string)?;
         checker.pass_whole(
             table,
@@ -280,7 +290,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
-        let (checker, tape, table) = self.for_whole()?;
+        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let string = tape.draft_with(write)?;
         let length = string.text().len();
         checker.pass_whole(table, move |node| table.accepts_string(node, length, || string))?;
@@ -290,7 +300,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn whole_number(&mut self, number: Short<'_>, spelling: Spelling) -> Option<()> {
-        let (checker, tape, table) = self.for_whole()?;
+        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::Number, number)?;
         checker.pass_whole(
             table,
@@ -303,7 +313,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn whole_literal(&mut self, literal: Literal) -> Option<()> {
-        let (checker, tape, table) = self.for_whole()?;
+        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         checker.pass_whole(table, move |node| node.plans[Class::from(literal) as usize] == Plan::Always)?;
         tape.push_literal(literal);
         Some(())

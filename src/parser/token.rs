@@ -29,7 +29,7 @@ impl Token {
         match self {
             Self::Open(container) => checker.pass_open(table, container),
             Self::Close(_) => checker.pass_close(),
-            Self::Key(hash) => checker.pass_key(table, tape.sealed_name(), hash),
+            Self::Key(hash) => checker.pass_key(table, tape.sealed_name(), hash, false),
             Self::BeginString => checker.pass_begin_scalar(table, Class::String),
             Self::BeginNumber => checker.pass_begin_scalar(table, Class::Number),
             Self::BeginLiteral(literal) => checker.pass_begin_scalar(table, literal.into()),

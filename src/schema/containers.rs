@@ -1,5 +1,6 @@
 //! The rules for arrays and objects.
 
+use super::order::{Order, Spelled};
 use super::outline::Outline;
 use super::table::{NodeId, Table};
 use crate::name::{Name, NameBuf};
@@ -66,6 +67,8 @@ impl ArrayRule {
 #[derive(Debug, Clone)]
 pub(crate) struct Property {
     pub(crate) name: NameBuf,
+    pub(crate) hash: u64,
+    pub(crate) spelled: Spelled,
     /// All that the rule asks of its value.
     pub(crate) node: NodeId,
     pub(crate) evaluated: bool,
@@ -83,6 +86,7 @@ pub(crate) struct ObjectRule {
     pub(crate) required: usize,
     /// Open addressing over `properties`, at most half full: a look-up is a few instructions, with no call.
     index: Vec<u32>,
+    pub(crate) order: Order,
     /// The delegate of each pattern, and its subschema.
     pub(crate) patterns: Box<[(u32, NodeId)]>,
     pub(crate) additional: Option<NodeId>,
@@ -108,6 +112,7 @@ impl ObjectRule {
             properties: Vec::with_capacity(capacity),
             required: 0,
             index: vec![EMPTY; (8 * capacity).next_power_of_two().max(2)],
+            order: Order::default(),
             patterns: Box::default(),
             additional: None,
             next_of_others: NodeId::NONE,
@@ -124,9 +129,12 @@ impl ObjectRule {
 
     /// The index of the property with this name, which is added if it is new.
     pub(super) fn intern(&mut self, name: &str) -> usize {
-        self.find(Name::new(name), Name::new(name).hash()).unwrap_or_else(|| {
+        let hash = Name::new(name).hash();
+        self.find(Name::new(name), hash).unwrap_or_else(|| {
             self.properties.push(Property {
                 name: NameBuf::new(name),
+                hash,
+                spelled: Spelled::new(name, self.properties.len()),
                 node: NodeId::ANY,
                 evaluated: false,
                 next: NodeId::NONE,
@@ -136,7 +144,7 @@ impl ObjectRule {
                 (self.index, indexed) = (vec![EMPTY; 4 * self.index.len()], 0);
             }
             for (property, at) in self.properties[indexed..].iter().zip(indexed as u32..) {
-                let slot = self.slot(property.name.as_name(), property.name.as_name().hash());
+                let slot = self.slot(property.name.as_name(), property.hash);
                 self.index[slot] = at;
             }
             self.properties.len() - 1

@@ -13,6 +13,7 @@ mod formula;
 mod glance;
 mod keywords;
 mod listing;
+mod order;
 mod outline;
 mod plan;
 mod reader;
@@ -21,7 +22,7 @@ mod size;
 mod table;
 
 pub(crate) use automaton::{Automaton, Follower, Walk};
-pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
+pub(crate) use containers::{ArrayRule, Contains, ObjectRule, Property};
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
 pub(crate) use outline::{Outline, Way};
 pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Whole};

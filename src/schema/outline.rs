@@ -29,7 +29,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub(crate) const GENERAL: Self =
-        Self { way: Way::General, rule: 0, next: NodeId::NONE, least: u32::MAX, most: u32::MAX };
+        Self { way: Way::General, rule: RuleId::MAX, next: NodeId::NONE, least: u32::MAX, most: u32::MAX };
     pub(crate) const FREE: Self = Self { way: Way::Free, next: NodeId::ANY, least: 0, ..Self::GENERAL };
 
     /// Whether it tells all that a check of the container's beginning and end needs.

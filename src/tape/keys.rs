@@ -65,6 +65,15 @@ impl Tape {
         Some((name, hash, self.top.add_key(hash)))
     }
 
+    /// Adds a whole key that is known to be new, if there is room.
+    #[inline(always)]
+    pub(crate) fn push_new_key(&mut self, key: Short<'_>, hash: u64) -> Option<()> {
+        self.arena.draft(Class::String, key)?;
+        self.top.add_key(hash);
+        self.keep_key(key.length);
+        Some(())
+    }
+
     #[inline(always)]
     pub(crate) fn keep_key(&mut self, length: usize) {
         (self.tip, self.tip_node) = (Tip::Awaited, self.arena.len() as u32);
@@ -116,7 +125,7 @@ impl Tape {
 
     #[cold]
     fn pop_index(&mut self) {
-        self.indexes.pop_if(|index| index.depth == self.outer.len());
+        self.indexes.pop_if(|index| index.depth == self.top.depth());
     }
 
     /// Whether the tip is within a member whose key came before.

@@ -19,10 +19,10 @@ pub(crate) use quote::Quoted;
 pub use view::{Items, Members, View};
 
 use serde_json::Value;
-use smallvec::SmallVec;
 
 use crate::kind::{Class, Container, Literal};
 use crate::name::{Name, Short};
+use crate::stack::Stack;
 use arena::Arena;
 use keys::KeyIndex;
 
@@ -31,9 +31,6 @@ const CONTAINER_HEADER: usize = 9;
 
 /// The most text that is read, so that every offset on the tape fits four bytes.
 pub(crate) const MOST_TEXT: usize = 512 << 20;
-
-/// So many containers can be open before their stack is allocated.
-pub(crate) const USUAL_DEPTH: usize = 6;
 
 /// What has begun inside the innermost open container, and is no container itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -76,8 +73,7 @@ pub(crate) struct Tape {
     tip: Tip,
     /// Where the node of the last key, string or number begins.
     tip_node: u32,
-    top: Level,
-    outer: SmallVec<[Level; USUAL_DEPTH]>,
+    top: Stack<Level>,
     indexes: Vec<KeyIndex>,
     repeats: Vec<Repeat>,
 }
@@ -91,8 +87,7 @@ impl Tape {
 
     pub(crate) fn clear(&mut self) {
         self.arena.truncate(0);
-        (self.tip, self.top) = (Tip::Nothing, Level::default());
-        self.outer.clear();
+        (self.tip, self.top) = (Tip::Nothing, Stack::default());
         self.indexes.clear();
         self.repeats.clear();
     }
@@ -101,9 +96,8 @@ impl Tape {
     pub(crate) fn open(&mut self, container: Container) {
         let node = self.arena.len();
         self.arena.push_header(container.into(), CONTAINER_HEADER);
-        self.outer.push(self.top);
         let end = (node + CONTAINER_HEADER) as u32;
-        self.top = Level { container: Some(container), count: 0, node: node as u32, end, keys: 0 };
+        self.top.push(Level { container: Some(container), count: 0, node: node as u32, end, keys: 0 });
         self.tip = Tip::Nothing;
     }
 
@@ -120,9 +114,7 @@ impl Tape {
     #[inline(always)]
     pub(crate) fn close(&mut self) {
         self.drop_index();
-        if let Some(parent) = self.outer.pop() {
-            self.top = parent;
-        }
+        self.top.pop();
     }
 
     /// Closes the innermost container and counts it.
@@ -260,19 +252,19 @@ impl Tape {
 
     /// A copy that ends after the finished children of the container at `depth`.
     pub(crate) fn cut_at(&self, depth: usize) -> Self {
-        let top = *self.level(depth);
-        Self { arena: self.arena.prefix(top.end as usize), top, outer: self.outer[..depth].into(), ..Self::default() }
+        let top = self.top.up_to(depth);
+        Self { arena: self.arena.prefix(top.end as usize), top, ..Self::default() }
     }
 
     /// How many containers are open.
     #[inline(always)]
     pub(crate) fn depth(&self) -> usize {
-        self.outer.len()
+        self.top.depth()
     }
 
     #[inline(always)]
     pub(crate) fn level(&self, depth: usize) -> &Level {
-        self.outer.get(depth).unwrap_or(&self.top)
+        self.top.at(depth)
     }
 
     #[inline(always)]

@@ -1,0 +1,92 @@
+//! The order in which an object's keys have come, as a guess at the next one.
+//!
+//! A model keeps to one order, which the schema need not tell. A key that is expected needs neither a search for its
+//! end nor a hash. A guess is always compared with the text, so it changes only the time.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU16};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x32};
+
+use crate::name::{Short, WINDOW};
+use crate::vector::BASELINE;
+
+/// Only so many properties are ever expected.
+const PROPERTIES: usize = 64;
+
+/// After so many changes it stays as it is, lest threads that share a schema fight over it.
+const CHANGES: u16 = 1024;
+
+#[derive(Debug)]
+pub(crate) struct Order {
+    successors: [AtomicU8; PROPERTIES],
+    changes: AtomicU16,
+}
+
+impl Order {
+    /// The property that came after `last` before. `u32::MAX` stands for no property.
+    #[inline(always)]
+    pub(crate) fn after(&self, last: u32) -> usize {
+        usize::from(self.successor(last).load(Relaxed)) % PROPERTIES
+    }
+
+    #[inline(always)]
+    pub(crate) fn learn(&self, last: u32, next: usize) {
+        let changes = self.changes.load(Relaxed);
+        if changes < CHANGES && next < PROPERTIES && self.after(last) != next {
+            self.changes.store(changes + 1, Relaxed);
+            self.successor(last).store(next as u8, Relaxed);
+        }
+    }
+
+    #[inline(always)]
+    fn successor(&self, last: u32) -> &AtomicU8 {
+        &self.successors[last as usize % PROPERTIES]
+    }
+}
+
+impl Default for Order {
+    fn default() -> Self {
+        Self { successors: [const { AtomicU8::new(0) }; _], changes: AtomicU16::new(0) }
+    }
+}
+
+impl Clone for Order {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// A key as a text would have it, with its closing quote and the colon.
+#[derive(Debug, Clone)]
+pub(crate) struct Spelled {
+    bytes: [u8; WINDOW],
+    /// A bit for each of the bytes; for a key that is never expected, one that no comparison can set.
+    mask: u64,
+    length: u8,
+}
+
+impl Spelled {
+    pub(super) fn new(name: &str, property: usize) -> Self {
+        let (mut bytes, length) = ([0; WINDOW], name.len());
+        if property >= PROPERTIES
+            || length + 2 > WINDOW
+            || name.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..b' '))
+        {
+            return Self { bytes, mask: 1 << WINDOW, length: 0 };
+        }
+        bytes[..length].copy_from_slice(name.as_bytes());
+        bytes[length..length + 2].copy_from_slice(b"\":");
+        Self { bytes, mask: (1 << (length + 2)) - 1, length: length as u8 }
+    }
+
+    /// The key, if the window opens with it.
+    #[inline(always)]
+    pub(crate) fn find<'a>(&self, window: &'a [u8; WINDOW]) -> Option<Short<'a>> {
+        let same = dispatch!(BASELINE, simd => {
+            u8x32::load_array_ref(simd, window).simd_eq(u8x32::load_array_ref(simd, &self.bytes)).to_bitmask()
+        });
+        (self.mask & !same == 0).then_some(Short { window, length: usize::from(self.length) % WINDOW })
+    }
+}
