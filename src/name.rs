@@ -72,13 +72,24 @@ impl<'a> Name<'a> {
     /// Not keyed: only for tables whose contents the model cannot choose.
     #[inline(always)]
     pub(crate) fn hash(self) -> u64 {
-        let (low, mut high) = (self.head as u64, (self.head >> 64) as u64);
-        if self.text.len() > HEAD {
-            high ^= hash_of_rest(self.text);
+        match self.text.len() {
+            ..=HEAD => mix(self.head),
+            _ => mix(self.head ^ u128::from(tail(self.text).map_or_else(|| hash_of_long(self.text), mix))),
         }
-        let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
-        product as u64 ^ (product >> 64) as u64
     }
+}
+
+#[inline(always)]
+fn mix(bytes: u128) -> u64 {
+    let (low, high) = (bytes as u64, (bytes >> 64) as u64);
+    let product = u128::from(low ^ 0x9E37_79B9_7F4A_7C15) * u128::from(high ^ 0xD6E8_FEB8_6659_FD93);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// The bits that stand for a name in a Bloom filter, given its hash.
+#[inline(always)]
+pub(crate) fn fingerprint(hash: u64) -> u64 {
+    1 << (hash & 63) | 1 << (hash >> 58)
 }
 
 /// The last bytes of a name that is longer than its head, if the two together are all of it.
@@ -94,9 +105,8 @@ fn has_same_rest(text: &str, other: &str) -> bool {
 }
 
 #[inline(never)]
-fn hash_of_rest(text: &str) -> u64 {
-    let hasher = foldhash::fast::FixedState::default();
-    tail(text).map_or_else(|| hasher.hash_one(text), |tail| hasher.hash_one(tail))
+fn hash_of_long(text: &str) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(text)
 }
 
 /// An owned [`Name`].
@@ -137,6 +147,13 @@ impl NameBuf {
     pub(crate) fn starts_with(&self, prefix: Name<'_>) -> bool {
         (self.head & first_bytes(prefix.text.len()) == prefix.head) & (self.text.len() >= prefix.text.len())
             && (prefix.text.len() <= HEAD || self.text.starts_with(prefix.text))
+    }
+}
+
+impl AsRef<Self> for NameBuf {
+    #[inline(always)]
+    fn as_ref(&self) -> &Self {
+        self
     }
 }
 

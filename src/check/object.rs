@@ -2,7 +2,7 @@
 
 use super::{Checker, NONE, Role, Thread};
 use crate::name::Name;
-use crate::schema::{Keyword, ObjectRule, Scalar, Table};
+use crate::schema::{Keyword, NodeId, ObjectRule, Scalar, Table};
 
 impl Checker {
     /// Makes ready for a new thread on the innermost object.
@@ -42,7 +42,10 @@ impl Checker {
         self.note_key(index, rule, property.map(|(index, _)| index));
         let evaluated = match (property, rule.additional) {
             (Some((_, property)), _) => {
-                self.bind(table, index, property.node);
+                match property.next {
+                    NodeId::NONE => self.fail(index, Keyword::Unwanted(property.node)),
+                    node => self.demand(index, node, Role::Binding),
+                }
                 property.evaluated
             }
             (None, _) if !rule.patterns.is_empty() => self.bind_by_patterns(table, index, rule, key.text()),

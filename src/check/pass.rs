@@ -10,6 +10,7 @@ use super::{Checker, Demand, Frame, NONE, Role, Thread};
 use crate::kind::{Class, Container};
 use crate::name::Name;
 use crate::schema::{Keyword, Node, NodeId, ObjectRule, Outline, Plan, Property, Scalar, Table, Verdict, Way};
+use crate::tape::Tape;
 
 impl Checker {
     #[inline(always)]
@@ -35,7 +36,7 @@ impl Checker {
         let (rule, thread) = (self.top.outline.rule, self.top.live.0);
         let (rule, thread) = (table.objects.get(rule as usize)?, self.threads.get_mut(thread as usize)?);
         let index = Some(rule.order.after(thread.current)).filter(|&index| thread.seen >> index & 1 == 0)?;
-        let property = rule.properties.get(index).filter(|property| property.next != NodeId::NONE)?;
+        let property = rule.properties.get(index)?;
         let taken = take(property)?;
         thread.note_property(rule, index);
         self.top.outline.next = property.next;
@@ -85,17 +86,40 @@ impl Checker {
 
     /// A scalar has come whole, and `holds` tells whether it satisfies a subschema.
     #[inline(always)]
-    pub(crate) fn pass_whole(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
-        let Some(node) = self.next_node(table) else { return self.pass_branches(table, holds) };
+    pub(crate) fn pass_whole(
+        &mut self,
+        table: &Table,
+        drafted: Option<&Tape>,
+        holds: impl Fn(&Node) -> bool,
+    ) -> Option<()> {
+        let Some(node) = self.next_node(table) else {
+            return if self.top.tallies {
+                self.pass_unique(table, drafted?, holds)
+            } else {
+                self.pass_branches(table, holds)
+            };
+        };
         holds(node).then_some(())?;
         self.top.begun += u32::from(self.top.outline.way == Way::Array);
+        Some(())
+    }
+
+    /// The same for an item under `uniqueItems`.
+    #[inline(never)]
+    fn pass_unique(&mut self, table: &Table, drafted: &Tape, holds: impl Fn(&Node) -> bool) -> Option<()> {
+        let thread = self.sole_thread(self.depth()).filter(|_| self.top.container == Some(Container::Array))?;
+        let (rule, position) = (&table.arrays[self.threads[thread].rule as usize], self.top.begun as usize);
+        let is_simple = rule.unique && rule.contains.is_none() && rule.unevaluated.is_none();
+        (is_simple && position < rule.max_items && holds(table.node(rule.item(position)))).then_some(())?;
+        self.add_if_plainly_new(drafted.drafted())?;
+        self.top.begun += 1;
         Some(())
     }
 
     /// The same for a member's value while several branches of a union are live. It may fail all but one of them.
     #[inline(never)]
     fn pass_branches(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
-        let Frame { container: Some(Container::Object), is_decisive: true, tallies: false, .. } = *self.top else {
+        let Frame { container: Some(Container::Object), is_decisive: true, .. } = *self.top else {
             return None;
         };
         (self.top.outline.way == Way::General).then_some(())?;
@@ -120,35 +144,55 @@ impl Checker {
     #[inline(always)]
     fn pass_begin(&mut self, table: &Table, class: Class) -> Option<Plan> {
         let plan = Some(self.next_node(table)?.plans[class as usize]).filter(|&plan| plan != Plan::Never)?;
-        let Outline { way, next, .. } = self.top.outline;
-        if way != Way::Free {
-            (self.demands.len() < self.demands.capacity()).then_some(())?;
-            let (verdict, threads) = match (plan, class) {
-                (Plan::Always, _) => (Verdict::Pass, NONE),
-                (_, Class::Array | Class::Object) => (Verdict::Pending, self.threads.len() as u32),
-                _ => (Verdict::Pending, NONE),
-            };
-            self.demands.push(Demand { verdict, threads, ..Demand::new(self.top.live.0, next, Role::Binding) });
-        }
-        self.tick += 1;
-        if matches!(self.top.container, Some(Container::Array)) {
-            self.next_child();
+        if self.top.outline.way == Way::Free {
+            self.begin_child();
+        } else {
+            self.begin_demanded(plan, class)?;
         }
         Some(plan)
     }
 
     #[inline(always)]
+    fn begin_demanded(&mut self, plan: Plan, class: Class) -> Option<()> {
+        (self.demands.len() < self.demands.capacity()).then_some(())?;
+        let (verdict, threads) = match (plan, class) {
+            (Plan::Always, _) => (Verdict::Pass, NONE),
+            (_, Class::Array | Class::Object) => (Verdict::Pending, self.threads.len() as u32),
+            _ => (Verdict::Pending, NONE),
+        };
+        self.demands.push(Demand {
+            verdict,
+            threads,
+            ..Demand::new(self.top.live.0, self.top.outline.next, Role::Binding)
+        });
+        self.begin_child();
+        Some(())
+    }
+
+    /// A member has begun with its key, but an item begins with its value.
+    #[inline(always)]
+    fn begin_child(&mut self) {
+        self.tick += 1;
+        if self.top.container.is_some_and(|container| container as u8 == Container::Array as u8) {
+            self.next_child();
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn pass_open(&mut self, table: &Table, container: Container) -> Option<()> {
+        if let Plan::Rule(rule) = self.next_node(table)?.plans[Class::from(container) as usize]
+            && let outline = table.outline(container, rule)
+            && outline.is_whole()
+        {
+            self.begin_demanded(Plan::Rule(rule), container.into())?;
+            self.step_in(container, true);
+            self.top.outline = outline;
+            self.top.live.1 += 1;
+            self.threads.push(Thread::new(rule));
+            return Some(());
+        }
         let plan = self.pass_begin(table, container.into())?;
         self.step_in(container, true);
-        if let Plan::Rule(rule) = plan {
-            self.top.outline = table.outline(container, rule);
-            if self.top.outline.is_whole() {
-                self.threads.push(Thread::new(rule));
-                self.top.live.1 += 1;
-                return Some(());
-            }
-        }
         if plan != Plan::Always {
             self.spawn(table, plan, container);
             self.top.is_decisive = table.is_flat(plan);

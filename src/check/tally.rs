@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Checker, Role};
@@ -18,6 +19,21 @@ pub(super) struct Tallies {
     /// The hash of the item that has just ended, if it is new.
     new_item: Option<u64>,
     records: Vec<Record>,
+}
+
+impl Tallies {
+    /// The table at a depth, with room for one more. Growing is what costs most, so it takes large steps.
+    #[inline]
+    fn items_at(&mut self, depth: usize) -> &mut HashTable<(u64, u32)> {
+        if self.items.len() <= depth {
+            self.items.resize_with(depth + 1, HashTable::new);
+        }
+        let items = &mut self.items[depth];
+        if items.len() == items.capacity() && items.len() < 1 << 10 {
+            items.reserve((3 * items.len()).max(14), |item| item.0);
+        }
+        items
+    }
 }
 
 /// A finished child that matched a thread's `contains`, or failed its `unevaluated*`.
@@ -53,14 +69,22 @@ impl Checker {
 
     fn is_repeated(&mut self, depth: usize, value: View<'_>) -> bool {
         let tallies = self.tallies.get_or_insert_default();
-        if tallies.items.len() <= depth {
-            tallies.items.resize_with(depth + 1, HashTable::new);
-        }
         let hash = value.hash_with(&tallies.hasher);
         let is_equal = |&(other, node): &(u64, u32)| other == hash && value.equals(value.beside(node as usize));
-        let repeated = tallies.items[depth].find(hash, is_equal).is_some();
+        let repeated = tallies.items_at(depth).find(hash, is_equal).is_some();
         tallies.new_item = (!repeated).then_some(hash);
         repeated
+    }
+
+    /// Counts an item of the innermost array, unless an earlier one has its hash.
+    #[inline]
+    pub(super) fn add_if_plainly_new(&mut self, value: View<'_>) -> Option<()> {
+        let tallies = self.tallies.get_or_insert_default();
+        let hash = value.hash_with(&tallies.hasher);
+        let entry = tallies.items_at(self.top.depth()).entry(hash, |item| item.0 == hash, |item| item.0);
+        let Entry::Vacant(place) = entry else { return None };
+        place.insert((hash, value.node() as u32));
+        Some(())
     }
 
     /// Whether the `uniqueItems` array at `depth` has a finished item that is this string.

@@ -103,7 +103,7 @@ fn describe(table: &Table, node: NodeId, words: &mut Vec<String>) -> bool {
         let rules = table.rules(&plan).iter().map(|&rule| rule as usize);
         let choices: Vec<String> = match class {
             Class::String => {
-                let choices = rules.flat_map(|rule| table.strings[rule].choices.as_deref().unwrap_or_default());
+                let choices = rules.flat_map(|rule| table.strings[rule].fits("").unwrap_or_default());
                 choices.take(MOST_LISTED + 1).map(|choice| quoted(choice.text())).collect()
             }
             Class::Number => {

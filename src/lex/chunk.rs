@@ -21,7 +21,16 @@ impl<'a> Chunk<'a> {
             return Self::of_bytes(bytes);
         }
         let before_text = bytes.iter().take(3).take_while(|&&byte| is_continuation(byte)).count();
-        let text = simdutf8::basic::from_utf8(whole_characters(&bytes[before_text..])).unwrap_or_default();
+        let text = if bytes.len() < 1024
+            && bytes.as_chunks::<64>().0.iter().chain(bytes.last_chunk()).all(|b| b.iter().fold(0, |a, b| a | b) < 128)
+        {
+            #[allow(unsafe_code)]
+            unsafe {
+                std::str::from_utf8_unchecked(bytes)
+            }
+        } else {
+            simdutf8::basic::from_utf8(whole_characters(&bytes[before_text..])).unwrap_or_default()
+        };
         Self { bytes, taken: 0, text, before_text }
     }
 

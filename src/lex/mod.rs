@@ -216,7 +216,7 @@ impl Lexer {
         if matches!(input.state, State::FirstKey | State::NextKey) {
             self.key(input, sink)?;
         }
-        if input.state == State::Key && !input.wants_whole() {
+        if !input.wants_whole() && input.state == State::Key {
             self.key_text(input, sink)?;
         }
         if input.state == State::Colon {
@@ -232,10 +232,10 @@ impl Lexer {
             State::Literal => self.literal(input, sink)?,
             _ => {}
         }
-        if input.state == State::AfterValue {
+        while input.state == State::AfterValue {
             self.after_value(input, sink)?;
         }
-        if input.state as u8 >= State::AfterRoot as u8 && !input.wants_whole() {
+        if !input.wants_whole() && input.state as u8 >= State::AfterRoot as u8 {
             input.apart(|input| self.rare(input, &mut sink.apart()))?;
         }
         Ok(())

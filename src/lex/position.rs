@@ -56,7 +56,16 @@ impl Nesting {
     #[inline(always)]
     pub(super) fn pop(&mut self) {
         self.depth -= 1;
-        self.inner = if self.depth % 64 == 63 { self.outer.pop().unwrap_or(0) } else { self.inner >> 1 };
+        self.inner >>= 1;
+        if self.depth % 64 == 63 {
+            self.refill();
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill(&mut self) {
+        self.inner = self.outer.pop().unwrap_or(0);
     }
 
     #[inline(always)]

@@ -35,8 +35,16 @@ impl Lexer {
     #[inline(always)]
     pub(super) fn may_take_whole<S: Sink>(&self, input: &Input<'_>, sink: &S) -> bool {
         let is_between_tokens = (State::Value as u8..=State::AfterValue as u8).contains(&(input.state as u8));
-        let is_inside = self.nesting.depth > 0 && !self.bare_key && self.blank.end != input.offset();
-        sink.takes_whole() && is_between_tokens && is_inside && self.limits.white_space.min(self.limits.number) >= BLOCK
+        let is_inside = match input.peek() {
+            Ok(b'{' | b'[') => true,
+            Ok(b'!'..) => self.nesting.depth > 0,
+            _ => self.nesting.depth > 0 && self.blank.end != input.offset(),
+        };
+        sink.takes_whole()
+            && is_between_tokens
+            && is_inside
+            && !self.bare_key
+            && self.limits.white_space.min(self.limits.number) >= BLOCK
     }
 
     #[inline(always)]

@@ -42,15 +42,15 @@ pub(super) struct Document {
 
 impl Document {
     #[inline(always)]
-    pub(super) fn new(keep_going: bool, is_plain: bool, rules: Vec<RuleCheck>) -> Self {
+    pub(super) fn new(keep_going: bool, is_plain: bool) -> Self {
         Self {
             checker: Checker::new(NodeId::ROOT, false),
             tape: Tape::default(),
-            is_unusual: is_plain || !rules.is_empty(),
+            is_unusual: is_plain,
             keep_going,
             is_plain,
             told: 0,
-            rules,
+            rules: Vec::new(),
             notes: Vec::new(),
             violations: Vec::new(),
             refusal: None,
@@ -65,7 +65,10 @@ impl Document {
 
     /// An empty document with the same rules.
     pub(super) fn sibling(&self) -> Self {
-        Self::new(self.keep_going, self.is_plain, self.rules.iter().map(|rule| RuleCheck::new(rule.schema())).collect())
+        let mut sibling = Self::new(self.keep_going, self.is_plain);
+        sibling.rules.extend(self.rules.iter().map(|rule| RuleCheck::new(rule.schema())));
+        sibling.is_unusual |= !self.rules.is_empty();
+        sibling
     }
 
     /// Makes it empty, keeping its memory.

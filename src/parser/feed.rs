@@ -257,7 +257,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
             #[inline(always)]
             |property| {
                 let key = property.spelled.find(window)?;
-                tape.push_new_key(key, property.hash).map(|()| key.length)
+                tape.push_new_key(key, property.spelled.fingerprint).map(|()| key.length)
             },
         )
     }
@@ -281,6 +281,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         let text = tape.draft(Class::String, string)?;
         checker.pass_whole(
             table,
+            Some(tape),
             #[inline(always)]
             move |node| table.accepts_string(node, text.len(), || string.name(text)),
         )?;
@@ -291,9 +292,14 @@ impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
     fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
-        let string = tape.draft_with(write)?;
-        let length = string.text().len();
-        checker.pass_whole(table, move |node| table.accepts_string(node, length, || string))?;
+        let length = tape.draft_with(write)?;
+        let drafted = &*tape;
+        checker.pass_whole(
+            table,
+            Some(drafted),
+            #[inline(always)]
+            move |node| table.accepts_string(node, length, || drafted.drafted_name()),
+        )?;
         tape.keep_draft(length);
         Some(())
     }
@@ -304,6 +310,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         let text = tape.draft(Class::Number, number)?;
         checker.pass_whole(
             table,
+            Some(tape),
             #[inline(always)]
             move |node| table.accepts_number(node, text, number.start(), spelling),
         )?;
@@ -314,7 +321,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
     #[inline(always)]
     fn whole_literal(&mut self, literal: Literal) -> Option<()> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
-        checker.pass_whole(table, move |node| node.plans[Class::from(literal) as usize] == Plan::Always)?;
+        checker.pass_whole(table, None, move |node| node.plans[Class::from(literal) as usize] == Plan::Always)?;
         tape.push_literal(literal);
         Some(())
     }

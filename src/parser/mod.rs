@@ -74,7 +74,7 @@ impl Parser {
     /// A parser for text as models write it: prose, fences and think blocks around the value are skipped, and slips
     /// that have a single reading are mended, each with a [`Note`].
     pub fn new(schema: &Schema) -> Self {
-        Self::options().build(schema)
+        Self::with_options(schema, Self::options())
     }
 
     /// A parser for exactly one RFC 8259 text.
@@ -87,13 +87,13 @@ impl Parser {
         ParserOptions::default()
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_options(schema: &Schema, options: ParserOptions) -> Self {
         let lexer = Lexer::new(options.strict, options.limits);
         Self {
             start: lexer.place(),
             lexer,
-            document: Document::new(options.keep_going, options.is_plain, Vec::new()),
+            document: Document::new(options.keep_going, options.is_plain),
             schema: schema.clone(),
             direct_until: 0,
             phase: if options.strict { Phase::Reading } else { Phase::Prose },

@@ -1,6 +1,8 @@
 //! `enum` and `const`. An array or object under them becomes a schema that only it satisfies, so that it is checked
 //! and completed like any other.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::compile::Compiler;
@@ -42,8 +44,8 @@ impl<'r> Choices<'r> {
         self.classes[Class::Number as usize].then(|| std::mem::take(&mut self.numbers).into())
     }
 
-    pub(super) fn take_strings(&mut self) -> Option<Listing> {
-        self.classes[Class::String as usize].then(|| Listing::new(std::mem::take(&mut self.strings)))
+    pub(super) fn take_strings(&mut self) -> Option<Arc<Listing>> {
+        self.classes[Class::String as usize].then(|| Listing::new(std::mem::take(&mut self.strings)).into())
     }
 }
 

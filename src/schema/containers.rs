@@ -1,5 +1,6 @@
 //! The rules for arrays and objects.
 
+use super::index::Index;
 use super::order::{Order, Spelled};
 use super::outline::Outline;
 use super::table::{NodeId, Table};
@@ -67,7 +68,6 @@ impl ArrayRule {
 #[derive(Debug, Clone)]
 pub(crate) struct Property {
     pub(crate) name: NameBuf,
-    pub(crate) hash: u64,
     pub(crate) spelled: Spelled,
     /// All that the rule asks of its value.
     pub(crate) node: NodeId,
@@ -76,7 +76,12 @@ pub(crate) struct Property {
     pub(crate) next: NodeId,
 }
 
-const EMPTY: u32 = u32::MAX;
+impl AsRef<NameBuf> for Property {
+    #[inline(always)]
+    fn as_ref(&self) -> &NameBuf {
+        &self.name
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct ObjectRule {
@@ -84,8 +89,7 @@ pub(crate) struct ObjectRule {
     /// The required ones come first.
     pub(crate) properties: Vec<Property>,
     pub(crate) required: usize,
-    /// Open addressing over `properties`, at most half full: a look-up is a few instructions, with no call.
-    index: Vec<u32>,
+    index: Index,
     pub(crate) order: Order,
     /// The delegate of each pattern, and its subschema.
     pub(crate) patterns: Box<[(u32, NodeId)]>,
@@ -111,7 +115,7 @@ impl ObjectRule {
             node,
             properties: Vec::with_capacity(capacity),
             required: 0,
-            index: vec![EMPTY; (8 * capacity).next_power_of_two().max(2)],
+            index: Index::with_capacity(capacity),
             order: Order::default(),
             patterns: Box::default(),
             additional: None,
@@ -129,24 +133,15 @@ impl ObjectRule {
 
     /// The index of the property with this name, which is added if it is new.
     pub(super) fn intern(&mut self, name: &str) -> usize {
-        let hash = Name::new(name).hash();
-        self.find(Name::new(name), hash).unwrap_or_else(|| {
+        self.find(Name::new(name), Name::new(name).hash()).unwrap_or_else(|| {
             self.properties.push(Property {
                 name: NameBuf::new(name),
-                hash,
-                spelled: Spelled::new(name, self.properties.len()),
+                spelled: Spelled::NEVER,
                 node: NodeId::ANY,
                 evaluated: false,
                 next: NodeId::NONE,
             });
-            let mut indexed = self.properties.len() - 1;
-            if 2 * self.properties.len() > self.index.len() {
-                (self.index, indexed) = (vec![EMPTY; 4 * self.index.len()], 0);
-            }
-            for (property, at) in self.properties[indexed..].iter().zip(indexed as u32..) {
-                let slot = self.slot(property.name.as_name(), property.hash);
-                self.index[slot] = at;
-            }
+            self.index.add_last(&self.properties);
             self.properties.len() - 1
         })
     }
@@ -158,30 +153,7 @@ impl ObjectRule {
 
     #[inline(always)]
     pub(crate) fn property(&self, name: Name<'_>, hash: u64) -> Option<(usize, &Property)> {
-        let first = *self.index.get(hash as usize & self.index.len().wrapping_sub(1))? as usize;
-        let property = self.properties.get(first)?;
-        if property.name.is(name) {
-            Some((first, property))
-        } else {
-            self.property_further_on(name.text(), name.head(), hash)
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn property_further_on(&self, text: &str, head: u128, hash: u64) -> Option<(usize, &Property)> {
-        let index = self.index[self.slot(Name::from_parts(text, head), hash)] as usize;
-        Some((index, self.properties.get(index)?))
-    }
-
-    /// Where in the index a name is, or would go.
-    #[inline]
-    fn slot(&self, name: Name<'_>, hash: u64) -> usize {
-        let mut slot = hash as usize & (self.index.len() - 1);
-        while self.properties.get(self.index[slot] as usize).is_some_and(|property| !property.name.is(name)) {
-            slot = (slot + 1) & (self.index.len() - 1);
-        }
-        slot
+        self.index.find(&self.properties, name, hash)
     }
 
     /// Visits the subschemas for a key that is not under `properties`, and returns whether there were any.

@@ -1,18 +1,21 @@
 //! What shows at a glance that a scalar satisfies a subschema: the length of a string, or the digits before the point
 //! of a number. This spares most of them a look at the rule, and most numbers their parse.
 
-use super::scalars::{Bound, NumberRule, Progress, StringRule, Whole};
+use std::sync::Arc;
+
+use super::listing::Listing;
+use super::scalars::{Bound, NumberRule, StringRule, Whole};
 use super::table::{Plan, Table};
 use crate::bytes::{bytes_before, non_digits};
 use crate::kind::{Class, Spelling};
-use crate::name::{HEAD, Name, NameBuf};
+use crate::name::Name;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Glance {
     /// The least and the most bytes.
     lengths: (u32, u32),
-    /// Under an `enum` of few strings, those of them that are short and hold, as [`packed`].
-    listed: Option<Box<[u128]>>,
+    /// The strings of an `enum`, if nothing else is asked of them.
+    listed: Option<Arc<Listing>>,
     /// By [`Spelling`].
     numbers: [Inside; 3],
 }
@@ -29,7 +32,7 @@ impl Glance {
             Plan::Never | Plan::Formula(_) => None,
         };
         let listed = match plans[Class::String as usize] {
-            Plan::Rule(rule) => listed(table, &table.strings[rule as usize]),
+            Plan::Rule(rule) => listed(&table.strings[rule as usize]),
             _ => None,
         };
         let numbers = match plans[Class::Number as usize] {
@@ -50,11 +53,7 @@ impl Glance {
     /// Whether a string holds, if a list of them tells.
     #[inline(always)]
     pub(crate) fn lists(&self, text: Name<'_>) -> Option<bool> {
-        let text = packed(text)?;
-        Some(match self.listed.as_deref()? {
-            [only] => *only == text,
-            few => few.contains(&text),
-        })
+        Some(self.listed.as_ref()?.has(text))
     }
 
     /// `start` is the first nine bytes of a number, or all of it and a byte that is no digit.
@@ -64,17 +63,8 @@ impl Glance {
     }
 }
 
-fn listed(table: &Table, rule: &StringRule) -> Option<Box<[u128]>> {
-    let choices = rule.choices.as_ref().filter(|choices| choices.is_few())?;
-    let holding =
-        choices.iter().map(NameBuf::as_name).filter(|&name| rule.check(table, name, &mut Progress::default()).is_ok());
-    Some(holding.filter_map(packed).collect())
-}
-
-/// A short string and its length in one number.
-#[inline(always)]
-fn packed(name: Name<'_>) -> Option<u128> {
-    (name.text().len() < HEAD).then(|| name.head() | (name.text().len() as u128) << (8 * (HEAD - 1)))
+fn listed(rule: &StringRule) -> Option<Arc<Listing>> {
+    rule.choices.clone().filter(|_| rule.min_length == 0 && rule.max_length == usize::MAX && rule.delegates.is_empty())
 }
 
 /// A whole part of more digits than seven is only known to be beyond this.

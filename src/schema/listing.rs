@@ -2,18 +2,16 @@
 
 use std::ops::Deref;
 
-use hashbrown::HashTable;
-
+use super::index::Index;
 use crate::name::{Name, NameBuf};
 
-/// Up to this many are compared one by one.
+/// Up to this many are compared with a prefix one by one.
 const FEW: usize = 8;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Listing {
     sorted: Box<[NameBuf]>,
-    /// Their positions, unless they are few.
-    by_hash: HashTable<u32>,
+    index: Index,
 }
 
 impl Listing {
@@ -21,39 +19,25 @@ impl Listing {
         strings.sort_unstable();
         strings.dedup();
         let sorted: Box<[_]> = strings.into_iter().map(NameBuf::new).collect();
-        let indexed = if sorted.len() > FEW { sorted.len() } else { 0 };
-        let hash = |&position: &u32| sorted[position as usize].as_name().hash();
-        let mut by_hash = HashTable::with_capacity(indexed);
-        for position in 0..indexed as u32 {
-            by_hash.insert_unique(hash(&position), position, hash);
-        }
-        Self { sorted, by_hash }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_few(&self) -> bool {
-        self.len() <= FEW
+        let mut index = Index::with_capacity(sorted.len());
+        (1..=sorted.len()).for_each(|count| index.add_last(&sorted[..count]));
+        Self { sorted, index }
     }
 
     #[inline(always)]
     pub(super) fn has(&self, text: Name<'_>) -> bool {
-        if self.is_few() {
-            return self.any(|choice| choice.is(text));
+        match &*self.sorted {
+            [only] => only.is(text),
+            many => self.index.find(many, text, text.hash()).is_some(),
         }
-        self.by_hash
-            .find(
-                text.hash(),
-                #[inline(always)]
-                move |&position| self[position as usize].is(text),
-            )
-            .is_some()
     }
 
     /// Whether one begins with `prefix`. `last` is the position that is tried first, and then the one that was found.
     #[inline(always)]
     pub(super) fn has_start(&self, prefix: Name<'_>, last: &mut usize) -> bool {
-        if self.is_few() {
-            return self.any(|choice| choice.starts_with(prefix));
+        if self.len() <= FEW {
+            // Which one it is cannot be predicted, so the loop does not end there.
+            return self.iter().fold(false, |any, choice| any | choice.starts_with(prefix));
         }
         matches!(self.get(*last), Some(choice) if choice.starts_with(prefix)) || {
             *last = self.partition_point(|choice| choice.is_before(prefix));
@@ -65,12 +49,6 @@ impl Listing {
     pub(super) fn starting_with(&self, prefix: &str) -> &[NameBuf] {
         let later = &self[self.partition_point(|choice| choice.text() < prefix)..];
         &later[..later.partition_point(|choice| choice.text().starts_with(prefix))]
-    }
-
-    /// Which one it is cannot be predicted, so the loop does not end there.
-    #[inline(always)]
-    fn any(&self, fits: impl Fn(&NameBuf) -> bool) -> bool {
-        self.iter().fold(false, |any, choice| any | fits(choice))
     }
 }
 

@@ -11,6 +11,7 @@ mod delegate;
 mod formats;
 mod formula;
 mod glance;
+mod index;
 mod keywords;
 mod listing;
 mod order;

@@ -9,18 +9,18 @@ use std::sync::atomic::{AtomicU8, AtomicU16};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x32};
 
-use crate::name::{Short, WINDOW};
+use crate::name::{Name, Short, WINDOW, fingerprint};
 use crate::vector::BASELINE;
 
 /// Only so many properties are ever expected.
-const PROPERTIES: usize = 64;
+pub(super) const EXPECTED: usize = 64;
 
 /// After so many changes it stays as it is, lest threads that share a schema fight over it.
 const CHANGES: u16 = 1024;
 
 #[derive(Debug)]
 pub(crate) struct Order {
-    successors: [AtomicU8; PROPERTIES],
+    successors: [AtomicU8; EXPECTED],
     changes: AtomicU16,
 }
 
@@ -28,13 +28,13 @@ impl Order {
     /// The property that came after `last` before. `u32::MAX` stands for no property.
     #[inline(always)]
     pub(crate) fn after(&self, last: u32) -> usize {
-        usize::from(self.successor(last).load(Relaxed)) % PROPERTIES
+        usize::from(self.successor(last).load(Relaxed)) % EXPECTED
     }
 
     #[inline(always)]
     pub(crate) fn learn(&self, last: u32, next: usize) {
         let changes = self.changes.load(Relaxed);
-        if changes < CHANGES && next < PROPERTIES && self.after(last) != next {
+        if changes < CHANGES && next < EXPECTED && self.after(last) != next {
             self.changes.store(changes + 1, Relaxed);
             self.successor(last).store(next as u8, Relaxed);
         }
@@ -42,7 +42,7 @@ impl Order {
 
     #[inline(always)]
     fn successor(&self, last: u32) -> &AtomicU8 {
-        &self.successors[last as usize % PROPERTIES]
+        &self.successors[last as usize % EXPECTED]
     }
 }
 
@@ -65,20 +65,20 @@ pub(crate) struct Spelled {
     /// A bit for each of the bytes; for a key that is never expected, one that no comparison can set.
     mask: u64,
     length: u8,
+    pub(crate) fingerprint: u64,
 }
 
 impl Spelled {
-    pub(super) fn new(name: &str, property: usize) -> Self {
-        let (mut bytes, length) = ([0; WINDOW], name.len());
-        if property >= PROPERTIES
-            || length + 2 > WINDOW
-            || name.bytes().any(|byte| matches!(byte, b'"' | b'\\' | ..b' '))
-        {
-            return Self { bytes, mask: 1 << WINDOW, length: 0 };
+    pub(super) const NEVER: Self = Self { bytes: [0; WINDOW], mask: 1 << WINDOW, length: 0, fingerprint: 0 };
+
+    pub(super) fn of(name: Name<'_>) -> Self {
+        let (mut bytes, text, length) = ([0; WINDOW], name.text().as_bytes(), name.text().len());
+        if length + 2 > WINDOW || text.iter().any(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
+            return Self::NEVER;
         }
-        bytes[..length].copy_from_slice(name.as_bytes());
+        bytes[..length].copy_from_slice(text);
         bytes[length..length + 2].copy_from_slice(b"\":");
-        Self { bytes, mask: (1 << (length + 2)) - 1, length: length as u8 }
+        Self { bytes, mask: (1 << (length + 2)) - 1, length: length as u8, fingerprint: fingerprint(name.hash()) }
     }
 
     /// The key, if the window opens with it.

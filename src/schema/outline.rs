@@ -1,6 +1,7 @@
 //! The little that most rules ask of an array or an object, in a form that a checker copies when one opens.
 
 use super::containers::{ArrayRule, ObjectRule};
+use super::order::{EXPECTED, Spelled};
 use super::table::{NodeId, RuleId, Table};
 use crate::kind::Container;
 
@@ -77,6 +78,9 @@ pub(super) fn draw(table: &mut Table) {
     for (id, rule) in table.objects.iter_mut().enumerate() {
         rule.outline = Outline::of_object(id, rule);
         rule.properties.iter_mut().for_each(|property| property.next = wanted(property.node));
+        for property in rule.properties.iter_mut().take(EXPECTED).filter(|property| property.next != NodeId::NONE) {
+            property.spelled = Spelled::of(property.name.as_name());
+        }
         if rule.patterns.is_empty() {
             rule.next_of_others = wanted(rule.additional.unwrap_or(NodeId::ANY));
         }

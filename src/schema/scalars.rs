@@ -1,6 +1,7 @@
 //! The rules for numbers and strings, and the verdict of a subschema on a scalar.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
@@ -75,7 +76,7 @@ pub(crate) struct StringRule {
     pub(crate) node: NodeId,
     pub(crate) min_length: usize,
     pub(crate) max_length: usize,
-    pub(crate) choices: Option<Listing>,
+    pub(crate) choices: Option<Arc<Listing>>,
     /// Its pattern, format and content checks.
     pub(crate) delegates: SmallVec<[u32; 2]>,
 }

@@ -81,23 +81,24 @@ impl Arena {
 
     /// Writes a whole node past the end, where it counts for nothing until the arena is [extended](Self::extend).
     #[inline(always)]
-    pub(super) fn draft(&mut self, class: Class, Short { window, length }: Short<'_>) -> Option<&str> {
+    pub(super) fn draft<'t>(&mut self, class: Class, Short { window, length }: Short<'t>) -> Option<&'t str> {
         let len = self.len();
         let room = self.bytes.get_mut(len..len + ROOM)?;
         room[..8].copy_from_slice(&(class as u64 | (length as u64) << 8).to_le_bytes());
         room[TEXT_HEADER..][..WINDOW].copy_from_slice(window);
-        room[TEXT_HEADER..].get(..length).map(as_text)
+        // The copy could not be read before the processor has stored it.
+        window.get(..length).map(as_text)
     }
 
     /// As [`draft`](Self::draft), for a string whose whole characters `write` puts at the start of some room.
     #[inline(always)]
-    pub(super) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<Name<'_>> {
+    pub(super) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<usize> {
         let (len, end) = (self.len(), self.bytes.len().checked_sub(ROOM)?);
         let (header, room) = self.bytes.get_mut(len..end)?.split_first_chunk_mut::<TEXT_HEADER>()?;
         let length = write(room)?;
         header[0] = Class::String as u8;
         header[1..].copy_from_slice(&(length as u32).to_le_bytes());
-        Some(Name::in_window(as_text(room.get(..length)?), room.first_chunk()?))
+        Some(length)
     }
 
     /// Takes in the drafted node, whose text has this length.
@@ -106,9 +107,15 @@ impl Arena {
         self.len += (TEXT_HEADER + length) as u32;
     }
 
-    /// Allocates for this much more, which costs nothing until it is used.
+    /// Allocates for this much more, most of which costs nothing until it is used.
     #[inline]
-    pub(super) fn reserve(&mut self, more: usize) {
+    pub(super) fn expect(&mut self, more: usize) {
+        self.reserve(more);
+        self.make_room(0);
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
         let needed = self.len() + more + ROOM;
         if needed > self.bytes.capacity() {
             // Doubling would let a large tape reach more than three times its text.

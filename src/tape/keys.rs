@@ -7,7 +7,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::arena::Arena;
 use super::{CONTAINER_HEADER, Level, Repeat, Tape, Tip, View};
 use crate::kind::Class;
-use crate::name::{Name, Short};
+use crate::name::{Name, Short, fingerprint};
 
 /// An object with this many members gets an index for the keys that its Bloom filter leaves in doubt.
 const INDEXED: u32 = 24;
@@ -42,7 +42,7 @@ impl Level {
     #[inline(always)]
     fn add_key(&mut self, hash: u64) -> bool {
         let before = self.keys;
-        self.keys |= 1 << (hash & 63) | 1 << (hash >> 58);
+        self.keys |= fingerprint(hash);
         self.keys != before
     }
 }
@@ -59,7 +59,7 @@ impl Tape {
 
     /// As [`end_key`](Self::end_key), for a whole key, if there is room. It must then be [kept](Self::keep_key).
     #[inline(always)]
-    pub(crate) fn draft_key(&mut self, key: Short<'_>) -> Option<(Name<'_>, u64, bool)> {
+    pub(crate) fn draft_key<'t>(&mut self, key: Short<'t>) -> Option<(Name<'t>, u64, bool)> {
         let name = key.name(self.arena.draft(Class::String, key)?);
         let hash = name.hash();
         Some((name, hash, self.top.add_key(hash)))
@@ -67,9 +67,9 @@ impl Tape {
 
     /// Adds a whole key that is known to be new, if there is room.
     #[inline(always)]
-    pub(crate) fn push_new_key(&mut self, key: Short<'_>, hash: u64) -> Option<()> {
+    pub(crate) fn push_new_key(&mut self, key: Short<'_>, fingerprint: u64) -> Option<()> {
         self.arena.draft(Class::String, key)?;
-        self.top.add_key(hash);
+        self.top.keys |= fingerprint;
         self.keep_key(key.length);
         Some(())
     }

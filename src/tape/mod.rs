@@ -145,7 +145,7 @@ impl Tape {
 
     /// Makes room for about this much more text at once.
     pub(crate) fn reserve(&mut self, text: usize) {
-        self.arena.reserve(text + text / 8);
+        self.arena.expect(text + text / 8);
     }
 
     #[inline]
@@ -161,14 +161,24 @@ impl Tape {
 
     /// Writes a whole string or number, if there is room. It counts for nothing until it is [kept](Self::keep_draft).
     #[inline(always)]
-    pub(crate) fn draft(&mut self, class: Class, token: Short<'_>) -> Option<&str> {
+    pub(crate) fn draft<'t>(&mut self, class: Class, token: Short<'t>) -> Option<&'t str> {
         self.arena.draft(class, token)
     }
 
     /// As [`draft`](Self::draft), for a string whose whole characters `write` puts at the start of some room.
     #[inline(always)]
-    pub(crate) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<Name<'_>> {
+    pub(crate) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<usize> {
         self.arena.draft_with(write)
+    }
+
+    #[inline(always)]
+    pub(crate) fn drafted(&self) -> View<'_> {
+        View::finished(self, self.arena.len())
+    }
+
+    #[inline(always)]
+    pub(crate) fn drafted_name(&self) -> Name<'_> {
+        self.arena.name(self.arena.len() + TEXT_HEADER, self.arena.text(self.arena.len()))
     }
 
     /// Counts the draft, whose text has this length, as a finished child.
