@@ -83,7 +83,8 @@ impl Class {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Container {
-    Array,
+    // Zero is left for `None`, so that an unused level of a stack is all zeros.
+    Array = 1,
     Object,
 }
 

@@ -6,12 +6,13 @@ use std::ops::{Deref, DerefMut};
 const USUAL_DEPTH: usize = 6;
 
 #[derive(Debug, Clone)]
+#[repr(C, align(16))]
 pub(crate) struct Stack<T> {
     top: T,
-    depth: usize,
     /// The levels below the top, from the bottom on.
     usual: [T; USUAL_DEPTH],
     deeper: Vec<T>,
+    depth: usize,
 }
 
 impl<T: Copy + Default> Stack<T> {

@@ -1,7 +1,7 @@
 //! What several stages ask of the inside of a JSON string, a vector at a time.
 
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, mask8x16, u8x16, u8x64};
 
 use crate::bytes::ONES;
 use crate::escapes::SHORT_ESCAPES;
@@ -37,9 +37,9 @@ pub(crate) fn escaped_by(backslashes: u64) -> u64 {
 /// A vector without its escapes. Its masks have a bit for each byte as it was spelled.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Unescaped<V> {
-    /// The meaning, which is right up to the first stop.
-    pub(crate) meaning: V,
-    /// The bytes that each stand for one of `meaning`.
+    /// Each byte or, if it is escaped, its meaning.
+    meanings: V,
+    /// The bytes that are no backslash of an escape.
     pub(crate) kept: u64,
     /// The letters in escapes of control characters.
     pub(crate) letters: u64,
@@ -62,9 +62,33 @@ pub(crate) fn unescape<S: Simd, V: SimdBase<S, Element = u8>>(simd: S, bytes: V,
     let (escapes, letters) = (backslashes & !escaped, letters.to_bitmask() & escaped);
     let other_escapes = escapes & !((letters | quotes | backslashes) >> 1);
     let (kept, stops) = (inside & !escapes, inside & (quotes & !escaped | controls | other_escapes));
-    let meaning =
-        V::Mask::from_bitmask(simd, escaped).select(meanings, bytes).compress(V::Mask::from_bitmask(simd, kept));
-    Unescaped { meaning, kept, letters, controls, stops }
+    let meanings = V::Mask::from_bitmask(simd, escaped).select(meanings, bytes);
+    Unescaped { meanings, kept, letters, controls, stops }
+}
+
+impl<V: Copy> Unescaped<V> {
+    /// The meaning, which is right up to the first stop.
+    #[inline(always)]
+    pub(crate) fn meaning<S: Simd>(&self, simd: S) -> V
+    where
+        V: SimdBase<S, Element = u8>,
+    {
+        self.meanings.compress(V::Mask::from_bitmask(simd, self.kept))
+    }
+}
+
+impl<S: Simd> Unescaped<u8x64<S>> {
+    /// Writes the [meaning](Self::meaning). Narrower vectors are quicker stored one by one than joined.
+    #[inline(always)]
+    pub(crate) fn store(&self, simd: S, out: &mut [u8; 64]) {
+        if S::u8s::LEN == 64 {
+            return self.meaning(simd).store_array(out);
+        }
+        for (at, part) in [0, 16, 32, 48].into_iter().zip(self.meanings.as_slice().chunks_exact(16)) {
+            let part = u8x16::from_slice(simd, part).compress(mask8x16::from_bitmask(simd, self.kept >> at));
+            part.store_slice(&mut out[(self.kept & ((1 << at) - 1)).count_ones() as usize..][..16]);
+        }
+    }
 }
 
 /// The bits before the first that is set.
@@ -75,7 +99,7 @@ pub(crate) fn before(stops: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{dispatch, u8x64};
+    use fearless_simd::dispatch;
 
     use super::*;
 
@@ -119,9 +143,11 @@ mod tests {
             }
             let (text, skipped) = (&text[..64], rng.usize(..64).saturating_sub(32));
             let found = dispatch!(level, simd => {
-                let Unescaped { meaning, kept, stops, .. } = unescape(simd, u8x64::from_slice(simd, text), skipped);
-                let length = (kept & before(stops)).count_ones() as usize;
-                (meaning.as_slice()[..length].to_vec(), stops.trailing_zeros() as usize - skipped)
+                let unescaped @ Unescaped { kept, stops, .. } = unescape(simd, u8x64::from_slice(simd, text), skipped);
+                let (length, mut stored) = ((kept & before(stops)).count_ones() as usize, [0; 64]);
+                unescaped.store(simd, &mut stored);
+                assert_eq!(stored[..length], unescaped.meaning(simd).as_slice()[..length]);
+                (stored[..length].to_vec(), stops.trailing_zeros() as usize - skipped)
             });
             assert_eq!(found, byte_by_byte(&text[skipped..]), "{level:?} from {skipped}: {}", text.escape_ascii());
         }

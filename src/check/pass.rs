@@ -173,7 +173,7 @@ impl Checker {
     #[inline(always)]
     fn begin_child(&mut self) {
         self.tick += 1;
-        if self.top.container.is_some_and(|container| container as u8 == Container::Array as u8) {
+        if matches!(self.top.container, Some(Container::Array)) {
             self.next_child();
         }
     }

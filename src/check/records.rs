@@ -97,7 +97,7 @@ impl Default for Frame {
     #[inline(always)]
     fn default() -> Self {
         let outline = Outline { way: Way::General, rule: 0, next: NodeId::ANY, least: 0, most: 0 };
-        Self { container: Some(Container::Array), live: (0, 0), outline, ..Self::ROOT }
+        Self { live: (0, 0), outline, ..Self::ROOT }
     }
 }
 

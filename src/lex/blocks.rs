@@ -49,8 +49,13 @@ fn copy_escaped<S: Simd>(simd: S, text: &[u8], room: &mut [u8], start: usize) ->
     let (mut read, mut written, mut doubts) = (start, start, 0);
     while let (Some(block), Some(out)) = (text.get(read..).and_then(<[u8]>::first_chunk), block_at(room, written)) {
         let bytes = u8x64::load_array_ref(simd, block);
-        let Unescaped { meaning, kept, letters, controls, stops } = unescape(simd, bytes, 0);
-        meaning.store_array(out);
+        if !not_text(bytes).any_true() {
+            bytes.store_array(out);
+            (read, written) = (read + BLOCK, written + BLOCK);
+            continue;
+        }
+        let unescaped @ Unescaped { kept, letters, controls, stops, .. } = unescape(simd, bytes, 0);
+        unescaped.store(simd, out);
         // Whether the escape of a control character is doubtful shows only at the byte after it.
         let stops = stops | letters >> 1 & (controls >> 2 | 1 << (BLOCK - 2));
         doubts |= (letters & before(stops)) << 1 & (bytes - b'a').simd_lt(26).to_bitmask();

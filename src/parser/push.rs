@@ -6,7 +6,7 @@ use super::event::{Dynamic, Listener, Silent};
 use super::feed::Feed;
 use super::search::Phase;
 use crate::error::Error;
-use crate::lex::{Chunk, LONG_CHUNK, Lexer, Sink, Stop};
+use crate::lex::{Chunk, LONG_CHUNK, Lexer, Sink, Stop, Text};
 use crate::schema::Table;
 use crate::tape::MOST_TEXT;
 
@@ -99,7 +99,7 @@ fn lex_text(
     lexer: &mut Lexer,
     document: &mut Document,
     table: &Table,
-    text: &str,
+    text: Text<'_>,
     listener: &mut impl Listener,
 ) -> (usize, Stop) {
     lexer.read_text(text, &mut Feed { document, table, listener })

@@ -4,6 +4,9 @@ use crate::name::{Name, NameBuf};
 
 const EMPTY: u32 = u32::MAX;
 
+/// With fewer slots than this, it grows rather than let two names share one.
+const SMALL: usize = 128;
+
 /// Open addressing over a list that it does not hold. It is at most half full, and mostly far less.
 #[derive(Debug, Clone)]
 pub(super) struct Index(Box<[u32]>);
@@ -15,13 +18,16 @@ impl Index {
 
     /// Adds the last of the list, whose name is new.
     pub(super) fn add_last(&mut self, list: &[impl AsRef<NameBuf>]) {
-        let mut indexed = list.len() - 1;
-        if 2 * list.len() > self.0.len() {
-            (*self, indexed) = (Self::with_capacity(list.len()), 0);
-        }
-        for (entry, position) in list[indexed..].iter().zip(indexed as u32..) {
-            let name = entry.as_ref().as_name();
-            self.0[self.slot(list, name, name.hash())] = position;
+        let mut position = list.len() - 1;
+        while let Some(entry) = list.get(position) {
+            let (name, slots) = (entry.as_ref().as_name(), self.0.len());
+            let slot = self.slot(list, name, name.hash());
+            let is_displaced = slot != name.hash() as usize % slots;
+            if 2 * list.len() > slots || (is_displaced && slots < SMALL) {
+                (self.0, position) = (vec![EMPTY; 4 * slots].into(), 0);
+            } else {
+                (self.0[slot], position) = (position as u32, position + 1);
+            }
         }
     }
 

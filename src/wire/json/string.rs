@@ -16,12 +16,12 @@ pub(crate) fn unescape_run<S: Simd, V: SimdBase<S, Element = u8>>(
     out: &mut Vec<u8>,
 ) -> usize {
     while let Some((bytes, skipped)) = window::<S, V>(simd, input, at) {
-        let Unescaped { meaning, kept, stops, .. } = vector::unescape(simd, bytes, skipped);
+        let unescaped @ Unescaped { kept, stops, .. } = vector::unescape(simd, bytes, skipped);
         let (length, taken) = (out.len(), before(stops) & u64::MAX >> (64 - V::LEN));
         if out.capacity() - length < V::LEN {
             break;
         }
-        out.extend_from_slice(meaning.as_slice());
+        out.extend_from_slice(unescaped.meaning(simd).as_slice());
         out.truncate(length + (kept & taken).count_ones() as usize);
         if stops != 0 {
             return at + (stops >> skipped).trailing_zeros() as usize;
