@@ -24,24 +24,35 @@ pub(super) fn decode(text: &[u8], room: &mut [u8]) -> Run {
 /// Most strings have no escape, and are spared the search for them.
 #[inline(always)]
 fn copy_plain<S: Simd>(simd: S, text: &[u8], room: &mut [u8]) -> Run {
-    let mut read = 0;
-    // The last block is moved back, and so copies some bytes again.
-    while let Some(start) = text.len().checked_sub(BLOCK).map(|last| read.min(last)).filter(|_| read < text.len())
-        && let (Some(block), Some(out)) = (text[start..].first_chunk(), block_at(room, start))
-    {
-        let bytes = u8x64::load_array_ref(simd, block);
-        bytes.store_array(out);
-        let stops = not_text(bytes).to_bitmask();
+    let (mut read, mut stops) = (0, 0);
+    for (block, out) in text.as_chunks().0.iter().zip(room.as_chunks_mut().0) {
+        stops = copy_block(simd, block, out);
         if stops != 0 {
-            read = start + stops.trailing_zeros() as usize;
-            if text[read] == b'\\' {
-                return copy_escaped(simd, text, room, read);
-            }
             break;
         }
-        read = start + BLOCK;
+        read += BLOCK;
     }
-    Run { read, written: read, is_doubtful: false }
+    // The last block is moved back, and so copies some bytes again.
+    if stops == 0
+        && let Some(start) = text.len().checked_sub(BLOCK).filter(|&start| start < read)
+        && let (Some(block), Some(out)) = (text.last_chunk(), block_at(room, start))
+    {
+        stops = copy_block(simd, block, out);
+        read = if stops == 0 { text.len() } else { start };
+    }
+    read += stops.trailing_zeros() as usize % BLOCK;
+    match text.get(read) {
+        Some(b'\\') => copy_escaped(simd, text, room, read),
+        _ => Run { read, written: read, is_doubtful: false },
+    }
+}
+
+/// Returns a bit for each byte that is not plain text.
+#[inline(always)]
+fn copy_block<S: Simd>(simd: S, block: &[u8; BLOCK], out: &mut [u8; BLOCK]) -> u64 {
+    let bytes = u8x64::load_array_ref(simd, block);
+    bytes.store_array(out);
+    not_text(bytes).to_bitmask()
 }
 
 #[inline(always)]

@@ -5,16 +5,12 @@ use crate::bytes::{is_continuation, whole_characters};
 /// From this length on, that and the lexer's wide reads pay off.
 pub(crate) const LONG_CHUNK: usize = 64;
 
-/// Whole characters of UTF-8.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Text<'a>(pub(super) &'a [u8]);
-
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Chunk<'a> {
     bytes: &'a [u8],
     taken: usize,
     /// Its whole characters, if it is long and they are valid, and how many bytes come before them.
-    text: &'a [u8],
+    text: &'a str,
     before_text: usize,
 }
 
@@ -25,15 +21,14 @@ impl<'a> Chunk<'a> {
             return Self::of_bytes(bytes);
         }
         let before_text = bytes.iter().take(3).take_while(|&&byte| is_continuation(byte)).count();
-        let text = whole_characters(&bytes[before_text..]);
-        let is_valid = is_short_ascii(text) || simdutf8::basic::from_utf8(text).is_ok();
-        Self { bytes, taken: 0, text: if is_valid { text } else { b"" }, before_text }
+        let text = simdutf8::basic::from_utf8(whole_characters(&bytes[before_text..])).unwrap_or_default();
+        Self { bytes, taken: 0, text, before_text }
     }
 
     /// One that is validated bit by bit, however long.
     #[inline]
     pub(crate) fn of_bytes(bytes: &'a [u8]) -> Self {
-        Self { bytes, taken: 0, text: b"", before_text: 0 }
+        Self { bytes, taken: 0, text: "", before_text: 0 }
     }
 
     /// All that is left.
@@ -44,9 +39,8 @@ impl<'a> Chunk<'a> {
 
     /// The characters that come next, if they are known.
     #[inline]
-    pub(crate) fn text(&self) -> Option<Text<'a>> {
-        let text = self.text.get(self.taken.checked_sub(self.before_text)?..)?;
-        (!is_continuation(*text.first()?)).then_some(Text(text))
+    pub(crate) fn text(&self) -> Option<&'a str> {
+        self.text.get(self.taken.checked_sub(self.before_text)?..).filter(|text| !text.is_empty())
     }
 
     /// The bytes that come next, up to where the text begins.
@@ -59,13 +53,4 @@ impl<'a> Chunk<'a> {
     pub(crate) fn advance(&mut self, count: usize) {
         self.taken += count;
     }
-}
-
-/// Validation takes a last, partial block byte by byte, which is a twentieth of the time for a short reply.
-#[inline]
-fn is_short_ascii(text: &[u8]) -> bool {
-    let (blocks, last) = (text.as_chunks::<LONG_CHUNK>().0, text.last_chunk());
-    let Some(last) = last.filter(|_| blocks.len() < 16) else { return false };
-    let all = blocks.iter().fold(*last, |all: [u8; LONG_CHUNK], block| std::array::from_fn(|at| all[at] | block[at]));
-    all.iter().fold(0, |all, byte| all | byte).is_ascii()
 }

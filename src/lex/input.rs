@@ -1,6 +1,6 @@
 //! A cursor over one chunk that reads many bytes at a time, however few are left.
 
-use super::{State, Stop, Text};
+use super::{State, Stop};
 use crate::bytes::short_word;
 
 /// How far the lexer may look ahead in a text.
@@ -51,10 +51,10 @@ impl<'a> Input<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn of_text(Text(text): Text<'a>, offset: usize, state: State) -> Self {
+    pub(super) fn of_text(text: &'a str, offset: usize, state: State) -> Self {
         Self {
             state,
-            rest: text,
+            rest: text.as_bytes(),
             end: offset + text.len(),
             source: Source::Text { is_padded: false, wants_whole: false },
         }

@@ -15,7 +15,7 @@ mod structure;
 mod utf8;
 mod whole;
 
-pub(crate) use chunk::{Chunk, LONG_CHUNK, Text};
+pub(crate) use chunk::{Chunk, LONG_CHUNK};
 pub(crate) use fault::{Fault, Slip};
 pub(crate) use sink::{Discard, Flow, Halt, Sink};
 
@@ -144,10 +144,10 @@ impl Lexer {
 
     /// As [`read`](Self::read), and faster on a long text. The lexer must be between characters.
     #[inline(always)]
-    pub(crate) fn read_text<S: Sink>(&mut self, text: Text<'_>, sink: &mut S) -> (usize, Stop) {
+    pub(crate) fn read_text<S: Sink>(&mut self, text: &str, sink: &mut S) -> (usize, Stop) {
         assert!(self.is_between_characters());
         let mut ending = Ending::EMPTY;
-        ending.copy(text.0);
+        ending.copy(text.as_bytes());
         let mut input = Input::of_text(text, self.offset, self.state);
         loop {
             if input.peek().is_err() && input.has_more() {

@@ -78,6 +78,7 @@ impl Parser {
     }
 
     /// A candidate begins. Returns whether it is worth reading.
+    #[inline]
     pub(super) fn enter(&mut self, standing: Standing, is_root_type: bool, listener: &mut Dynamic<'_>) -> bool {
         if std::mem::take(&mut self.contest.after_placeholder) && standing == Standing::Answer {
             self.start_over(listener);

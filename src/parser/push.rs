@@ -6,7 +6,7 @@ use super::event::{Dynamic, Listener, Silent};
 use super::feed::Feed;
 use super::search::Phase;
 use crate::error::Error;
-use crate::lex::{Chunk, LONG_CHUNK, Lexer, Sink, Stop, Text};
+use crate::lex::{Chunk, LONG_CHUNK, Lexer, Sink, Stop};
 use crate::schema::Table;
 use crate::tape::MOST_TEXT;
 
@@ -16,7 +16,10 @@ const MOST_RESERVED: usize = 1 << 22;
 impl Parser {
     #[inline(always)]
     pub(super) fn feed<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
-        if self.lexer.offset() + bytes.len() >= self.direct_until || bytes.len() >= LONG_CHUNK {
+        if bytes.len() >= LONG_CHUNK {
+            return self.search(None, bytes, &mut listener.as_dynamic());
+        }
+        if self.lexer.offset() + bytes.len() >= self.direct_until {
             return self.feed_indirectly(bytes, &mut listener.as_dynamic());
         }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
@@ -99,7 +102,7 @@ fn lex_text(
     lexer: &mut Lexer,
     document: &mut Document,
     table: &Table,
-    text: Text<'_>,
+    text: &str,
     listener: &mut impl Listener,
 ) -> (usize, Stop) {
     lexer.read_text(text, &mut Feed { document, table, listener })

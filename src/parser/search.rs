@@ -39,6 +39,11 @@ impl Parser {
         let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
         stop.into_iter().for_each(|stop| self.after_reading(stop, listener));
         let mut chunk = if self.options.is_plain { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) };
+        if matches!((&self.phase, self.lexer.offset(), bytes), (Phase::Prose, 0, [b'{', ..])) && !self.options.is_plain
+        {
+            // All that the locator would find in most replies.
+            self.begin(b'{', Opening::Reply, listener);
+        }
         while let Some(taken) = self.step(&chunk, listener) {
             chunk.advance(taken);
         }
@@ -130,6 +135,7 @@ impl Parser {
         }
     }
 
+    #[inline(always)]
     fn begin(&mut self, byte: u8, opening: Opening, listener: &mut Dynamic<'_>) {
         let admits = |class| self.schema.table().admits(NodeId::ROOT, class);
         let (standing, is_root_type) = match byte {

@@ -111,15 +111,19 @@ impl Arena {
     #[inline]
     pub(super) fn expect(&mut self, more: usize) {
         self.reserve(more);
-        self.make_room(0);
+        if self.bytes.is_empty() {
+            self.clear_ahead(0);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, more: usize) {
         let needed = self.len() + more + ROOM;
-        if needed > self.bytes.capacity() {
-            // Doubling would let a large tape reach more than three times its text.
-            let size = needed + if self.len < 1 << 14 { self.len().max(384) } else { self.len() / 4 };
+        // Doubling would let a large tape reach more than three times its text.
+        let size = needed + if self.len < 1 << 14 { self.len().max(384) } else { self.len() / 4 };
+        if self.bytes.capacity() == 0 {
+            self.bytes = Vec::with_capacity(size);
+        } else if needed > self.bytes.capacity() {
             self.bytes.reserve_exact(size - self.bytes.len());
         }
     }
@@ -134,6 +138,11 @@ impl Arena {
     #[inline(never)]
     fn grow(&mut self, more: usize) {
         self.reserve(more);
+        self.clear_ahead(more);
+    }
+
+    #[inline(always)]
+    fn clear_ahead(&mut self, more: usize) {
         self.bytes.resize(self.bytes.capacity().min(self.len() + more + ROOM + CLEARED), 0);
     }
 
