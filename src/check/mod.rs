@@ -6,6 +6,7 @@
 //! tokens take the short way in `pass`.
 
 mod array;
+mod branches;
 mod explain;
 mod levels;
 mod object;
@@ -160,7 +161,8 @@ impl Checker {
     fn spawn(&mut self, table: &Table, plan: Plan, container: Container) {
         let (first, rules) = (self.threads.len(), table.rules(&plan));
         self.threads.extend(rules.iter().map(|&rule| Thread::new(rule)));
-        for (index, &rule) in (first..).zip(rules) {
+        // The branches of a tagged union are known to need nothing more.
+        for (index, &rule) in (first..).zip(if table.is_tagged(plan) { &[] } else { rules }) {
             match container {
                 Container::Array => self.top.tallies |= table.arrays[rule as usize].tallies(),
                 Container::Object => self.prepare_object(index, &table.objects[rule as usize]),

@@ -70,7 +70,7 @@ impl Checker {
     pub(super) fn note_key(&mut self, index: usize, rule: &ObjectRule, property: Option<usize>) {
         let thread = &mut self.threads[index];
         let Some(property) = property else { return thread.current = NONE };
-        thread.note_property(rule, property);
+        thread.note_property(property, property < rule.required);
         if property >= 64 {
             self.seen[more_seen(thread, property)].1 |= 1 << (property % 64);
         }
@@ -159,9 +159,9 @@ impl Checker {
 
 impl Thread {
     #[inline(always)]
-    pub(super) fn note_property(&mut self, rule: &ObjectRule, property: usize) {
+    pub(super) fn note_property(&mut self, property: usize, is_required: bool) {
         self.current = property as u32;
-        self.found += u32::from(property < rule.required);
+        self.found += u32::from(is_required);
         if property < 64 {
             self.seen |= 1 << property;
         }

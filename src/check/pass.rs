@@ -5,12 +5,13 @@
 //!
 //! The demand on a member goes on record only when its value begins, and none does for a value that comes whole.
 
+use hashbrown::DefaultHashBuilder;
+
 use super::scalar::Awaited;
 use super::{Checker, Demand, Frame, NONE, Role, Thread};
 use crate::kind::{Class, Container};
 use crate::name::Name;
-use crate::schema::{Keyword, Node, NodeId, ObjectRule, Outline, Plan, Property, Scalar, Table, Verdict, Way};
-use crate::tape::Tape;
+use crate::schema::{Node, NodeId, ObjectRule, Outline, Plan, Property, Scalar, Table, Verdict, Way};
 
 impl Checker {
     #[inline(always)]
@@ -38,7 +39,7 @@ impl Checker {
         let index = Some(rule.order.after(thread.current)).filter(|&index| thread.seen >> index & 1 == 0)?;
         let property = rule.properties.get(index)?;
         let taken = take(property)?;
-        thread.note_property(rule, index);
+        thread.note_property(index, index < rule.required);
         self.top.outline.next = property.next;
         self.tick += 1;
         self.next_child();
@@ -84,60 +85,36 @@ impl Checker {
         table.nodes.get(self.top.outline.next.index()).filter(|_| self.top.begun < self.top.outline.most)
     }
 
-    /// A scalar has come whole, and `holds` tells whether it satisfies a subschema.
+    /// A scalar has come whole, and `holds` tells whether it satisfies a subschema. Where the outline names none,
+    /// `otherwise` may try [`pass_branches`](Self::pass_branches) or [`pass_unique`](Self::pass_unique).
     #[inline(always)]
     pub(crate) fn pass_whole(
         &mut self,
         table: &Table,
-        drafted: Option<&Tape>,
         holds: impl Fn(&Node) -> bool,
+        otherwise: impl FnOnce(&mut Self) -> Option<()>,
     ) -> Option<()> {
-        let Some(node) = self.next_node(table) else {
-            return if self.top.tallies {
-                self.pass_unique(table, drafted?, holds)
-            } else {
-                self.pass_branches(table, holds)
-            };
-        };
+        let Some(node) = self.next_node(table) else { return otherwise(self) };
         holds(node).then_some(())?;
         self.top.begun += u32::from(self.top.outline.way == Way::Array);
         Some(())
     }
 
-    /// The same for an item under `uniqueItems`.
-    #[inline(never)]
-    fn pass_unique(&mut self, table: &Table, drafted: &Tape, holds: impl Fn(&Node) -> bool) -> Option<()> {
-        let thread = self.sole_thread(self.depth()).filter(|_| self.top.container == Some(Container::Array))?;
-        let (rule, position) = (&table.arrays[self.threads[thread].rule as usize], self.top.begun as usize);
+    /// For an item under `uniqueItems`, whose node and hash `item` gives.
+    #[inline(always)]
+    pub(crate) fn pass_unique(
+        &mut self,
+        table: &Table,
+        holds: impl Fn(&Node) -> bool,
+        item: impl FnOnce(&DefaultHashBuilder) -> (u64, usize),
+    ) -> Option<()> {
+        let Frame { container: Some(Container::Array), tallies: true, begun, .. } = *self.top else { return None };
+        let rule = &table.arrays[self.threads[self.sole_thread(self.depth())?].rule as usize];
         let is_simple = rule.unique && rule.contains.is_none() && rule.unevaluated.is_none();
-        (is_simple && position < rule.max_items && holds(table.node(rule.item(position)))).then_some(())?;
-        self.add_if_plainly_new(drafted.drafted())?;
+        (is_simple && (begun as usize) < rule.max_items && holds(table.node(rule.item(begun as usize))))
+            .then_some(())?;
+        self.add_if_plainly_new(item)?;
         self.top.begun += 1;
-        Some(())
-    }
-
-    /// The same for a member's value while several branches of a union are live. It may fail all but one of them.
-    #[inline(never)]
-    fn pass_branches(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
-        let Frame { container: Some(Container::Object), is_decisive: true, .. } = *self.top else {
-            return None;
-        };
-        (self.top.outline.way == Way::General).then_some(())?;
-        let (tick, live) = (self.tick + 1, self.live());
-        for demand in &self.demands[self.top.demands as usize..] {
-            let thread = &mut self.threads[demand.thread as usize];
-            if thread.is_live() && !holds(table.node(demand.node)) {
-                (thread.failed, thread.why) = (tick, Keyword::Child);
-            }
-        }
-        let threads = &mut self.threads[live];
-        if !threads.iter().any(Thread::is_live) {
-            threads.iter_mut().filter(|thread| thread.failed == tick).for_each(|thread| thread.failed = NONE);
-            return None;
-        }
-        self.tick = tick;
-        self.narrow(table, self.depth());
-        self.drop_demands();
         Some(())
     }
 

@@ -1,6 +1,6 @@
 //! Carries verdicts up the stack, and takes back those of a refused token.
 
-use super::{Checker, Frame, NONE, Role};
+use super::{Checker, Frame, NONE, Role, Thread};
 use crate::kind::{Class, Container};
 use crate::schema::{Outline, Plan, Table, Verdict, Verdicts};
 use crate::tape::View;
@@ -14,7 +14,7 @@ impl Checker {
             if !(std::mem::take(&mut self.stale) | met) {
                 return;
             }
-            self.narrow(table, depth);
+            self.top.at_mut(depth).narrow(table, &self.threads);
             let Frame { live, is_decisive, .. } = *self.frame(depth);
             if is_decisive && live.0 < live.1 && !self.eager {
                 return;
@@ -60,28 +60,6 @@ impl Checker {
 
     pub(super) fn class_at(&self, depth: usize) -> Class {
         self.frame(depth).container.map_or(Class::Null, Class::from)
-    }
-
-    /// Once a union is down to one branch, the others cost nothing, and the container has that one's outline.
-    pub(super) fn narrow(&mut self, table: &Table, depth: usize) {
-        let frame = self.top.at_mut(depth);
-        let mut live = &self.threads[frame.live.0 as usize..frame.live.1 as usize];
-        while let [first, rest @ ..] = live
-            && !first.is_live()
-        {
-            (live, frame.live.0) = (rest, frame.live.0 + 1);
-        }
-        while let [rest @ .., last] = live
-            && !last.is_live()
-        {
-            (live, frame.live.1) = (rest, frame.live.1 - 1);
-        }
-        frame.outline = match (live, frame.container) {
-            _ if frame.tallies => Outline::GENERAL,
-            ([], _) => Outline::FREE,
-            ([thread], Some(container)) => table.outline(container, thread.rule),
-            _ => Outline::GENERAL,
-        };
     }
 
     /// Marks the threads that nothing can fail any more, and returns whether there were new ones.
@@ -170,5 +148,29 @@ impl Checker {
             }
         }
         self.undo();
+    }
+}
+
+impl Frame {
+    /// Once a union is down to one branch, the others cost nothing, and the container has that one's outline.
+    #[inline(always)]
+    pub(super) fn narrow(&mut self, table: &Table, threads: &[Thread]) {
+        let mut live = &threads[self.live.0 as usize..self.live.1 as usize];
+        while let [first, rest @ ..] = live
+            && !first.is_live()
+        {
+            (live, self.live.0) = (rest, self.live.0 + 1);
+        }
+        while let [rest @ .., last] = live
+            && !last.is_live()
+        {
+            (live, self.live.1) = (rest, self.live.1 - 1);
+        }
+        self.outline = match (live, self.container) {
+            _ if self.tallies => Outline::GENERAL,
+            ([], _) => Outline::FREE,
+            ([thread], Some(container)) => table.outline(container, thread.rule),
+            _ => Outline::GENERAL,
+        };
     }
 }

@@ -77,13 +77,16 @@ impl Checker {
     }
 
     /// Counts an item of the innermost array, unless an earlier one has its hash.
-    #[inline]
-    pub(super) fn add_if_plainly_new(&mut self, value: View<'_>) -> Option<()> {
-        let tallies = self.tallies.get_or_insert_default();
-        let hash = value.hash_with(&tallies.hasher);
+    #[inline(always)]
+    pub(super) fn add_if_plainly_new(&mut self, item: impl FnOnce(&DefaultHashBuilder) -> (u64, usize)) -> Option<()> {
+        let tallies = match &mut self.tallies {
+            Some(tallies) => tallies,
+            none => none.insert(Box::default()),
+        };
+        let (hash, node) = item(&tallies.hasher);
         let entry = tallies.items_at(self.top.depth()).entry(hash, |item| item.0 == hash, |item| item.0);
         let Entry::Vacant(place) = entry else { return None };
-        place.insert((hash, value.node() as u32));
+        place.insert((hash, node as u32));
         Some(())
     }
 

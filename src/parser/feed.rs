@@ -4,11 +4,12 @@ use super::document::Document;
 use super::event::{Event, Listener};
 use super::note::NoteKind;
 use super::token::{self, Token};
+use super::whole;
 use crate::error::{Error, ErrorKind};
 use crate::kind::{Class, Container, Kind, Literal, Spelling};
 use crate::lex::{Flow, Halt, Sink, Slip};
-use crate::name::{Short, WINDOW};
-use crate::schema::{Plan, Table};
+use crate::name::{Name, Short, WINDOW};
+use crate::schema::Table;
 use crate::tape::{Tape, Tip, View};
 
 /// A number with an exponent under 100 needs more digits than this to be beyond `f64`.
@@ -54,6 +55,16 @@ impl<L: Listener> Feed<'_, L> {
         }
         self.share(token);
         Ok(())
+    }
+
+    /// Takes a whole key that is new, and that the outline does not settle.
+    #[inline(never)]
+    fn take_other_key(&mut self, name: Name<'_>, hash: u64) -> Flow {
+        let checker = &mut self.document.checker;
+        if checker.pass_tag_key(self.table, name).is_none() {
+            checker.key(self.table, name, hash);
+        }
+        if checker.has_refused() { self.refuse(Token::Key(hash)) } else { Ok(()) }
     }
 
     /// Takes a key that the object may have already.
@@ -270,7 +281,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         tape.keep_key(key.length);
         Some(match (has_passed, is_new) {
             (true, _) => Ok(()),
-            (false, true) => self.lend().take_slowly(Token::Key(hash)),
+            (false, true) => self.lend().take_other_key(name, hash),
             (false, false) => self.lend().take_doubtful_key(hash),
         })
     }
@@ -279,12 +290,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
     fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::String, string)?;
-        checker.pass_whole(
-            table,
-            Some(tape),
-            #[inline(always)]
-            move |node| table.accepts_string(node, text.len(), || string.name(text)),
-        )?;
+        whole::string(checker, table, tape, text.len(), move || string.name(text))?;
         tape.keep_draft(string.length);
         Some(())
     }
@@ -293,13 +299,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
     fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let length = tape.draft_with(write)?;
-        let drafted = &*tape;
-        checker.pass_whole(
-            table,
-            Some(drafted),
-            #[inline(always)]
-            move |node| table.accepts_string(node, length, || drafted.drafted_name()),
-        )?;
+        whole::string(checker, table, tape, length, || tape.drafted_name())?;
         tape.keep_draft(length);
         Some(())
     }
@@ -308,20 +308,15 @@ impl<L: Listener> Sink for Feed<'_, L> {
     fn whole_number(&mut self, number: Short<'_>, spelling: Spelling) -> Option<()> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::Number, number)?;
-        checker.pass_whole(
-            table,
-            Some(tape),
-            #[inline(always)]
-            move |node| table.accepts_number(node, text, number.start(), spelling),
-        )?;
+        whole::number(checker, table, tape, text, number.start(), spelling)?;
         tape.keep_draft(number.length);
         Some(())
     }
 
     #[inline(always)]
     fn whole_literal(&mut self, literal: Literal) -> Option<()> {
-        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
-        checker.pass_whole(table, None, move |node| node.plans[Class::from(literal) as usize] == Plan::Always)?;
+        let Document { checker, tape, .. } = &mut *self.document;
+        whole::literal(checker, self.table, literal)?;
         tape.push_literal(literal);
         Some(())
     }

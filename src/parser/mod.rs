@@ -12,6 +12,7 @@ mod refusal;
 mod rule;
 mod search;
 mod token;
+mod whole;
 
 pub use event::{Event, OwnedEvent};
 pub use note::{Note, NoteKind};

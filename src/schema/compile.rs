@@ -7,9 +7,9 @@ use referencing::{Draft, Registry, Resolved, Resolver, Retrieve, Uri, Vocabulary
 use serde_json::Value;
 
 use super::SchemaOptions;
-use super::outline;
 use super::plan::{self, Logic, Source};
 use super::table::{NodeId, Origin, Table};
+use super::{outline, tag};
 use crate::error::{Error, ErrorKind, Excerpt};
 
 /// How the keywords of a subschema are to be read.
@@ -87,6 +87,7 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, 
     }
     plan::build(&compiler.sources, &mut compiler.table, compiler.steps)?;
     outline::draw(&mut compiler.table);
+    tag::find(&mut compiler.table);
     Ok(compiler.table)
 }
 

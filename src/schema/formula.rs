@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::table::{NodeId, Plan, RuleId, Table};
+use super::tag::Tag;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
@@ -82,6 +83,7 @@ pub(crate) struct Formula {
     pub(crate) nodes: Box<[NodeId]>,
     /// Whether it is one `anyOf` or `oneOf` over all its rules, each once.
     pub(crate) is_flat: bool,
+    pub(crate) tag: Option<Tag>,
 }
 
 impl Formula {
@@ -158,6 +160,11 @@ impl Table {
     #[inline(always)]
     pub(crate) fn is_flat(&self, plan: Plan) -> bool {
         !matches!(plan, Plan::Formula(formula) if !self.formulas[formula as usize].is_flat)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_tagged(&self, plan: Plan) -> bool {
+        matches!(plan, Plan::Formula(formula) if self.formulas[formula as usize].tag.is_some())
     }
 
     /// The verdict of a plan, given that of each rule by its position in [`rules`](Self::rules).

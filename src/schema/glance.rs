@@ -8,7 +8,7 @@ use super::scalars::{Bound, NumberRule, StringRule, Whole};
 use super::table::{Plan, Table};
 use crate::bytes::{bytes_before, non_digits};
 use crate::kind::{Class, Spelling};
-use crate::name::Name;
+use crate::name::{Name, NameBuf};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Glance {
@@ -54,6 +54,10 @@ impl Glance {
     #[inline(always)]
     pub(crate) fn lists(&self, text: Name<'_>) -> Option<bool> {
         Some(self.listed.as_ref()?.has(text))
+    }
+
+    pub(super) fn only_string(&self) -> Option<&NameBuf> {
+        self.listed.as_ref().filter(|listed| listed.len() == 1)?.first()
     }
 
     /// `start` is the first nine bytes of a number, or all of it and a byte that is no digit.

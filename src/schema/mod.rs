@@ -21,6 +21,7 @@ mod reader;
 mod scalars;
 mod size;
 mod table;
+mod tag;
 
 pub(crate) use automaton::{Automaton, Follower, Walk};
 pub(crate) use containers::{ArrayRule, Contains, ObjectRule, Property};
@@ -29,6 +30,7 @@ pub(crate) use outline::{Outline, Way};
 pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Whole};
 pub(crate) use size::UNSATISFIABLE;
 pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
+pub(crate) use tag::Tag;
 
 use std::fmt;
 use std::sync::{Arc, LazyLock};

@@ -247,5 +247,5 @@ fn flatten(graph: &[(Gate<Term>, NodeId)], top: u32) -> Formula {
         nodes.push(node);
     }
     let is_flat = matches!(&gates[..], [Gate::Any(inputs) | Gate::One(inputs)] if inputs.len() == rules.len());
-    Formula { rules: rules.into(), gates: gates.into(), nodes: nodes.into(), is_flat }
+    Formula { rules: rules.into(), gates: gates.into(), nodes: nodes.into(), is_flat, tag: None }
 }
