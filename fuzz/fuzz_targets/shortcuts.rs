@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use json_sofar::{Parser, Schema};
 use json_sofar_fuzz::dice::Dice;
 use json_sofar_fuzz::model_text::{damage, reply};
+use json_sofar_fuzz::records::records;
 use json_sofar_fuzz::schemas::Keywords;
 use json_sofar_fuzz::shortcuts::{any_mode, check_shortcuts, token_schemas, tokens};
 use json_sofar_fuzz::trial::Trial;
@@ -18,7 +19,13 @@ static SCHEMAS: LazyLock<[(Schema, Value); 5]> =
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dice = &mut Dice(bytes);
     let seed = dice.seed();
-    if dice.one_in(2) {
+    if dice.one_in(3) {
+        let (source, mut text) = records(dice);
+        if dice.one_in(4) {
+            damage(dice, &mut text);
+        }
+        check_shortcuts(any_mode(dice, Parser::options()), &Schema::new(&source).unwrap(), &text, seed, &source);
+    } else if dice.one_in(2) {
         let trial = Trial::generate(dice, Keywords::All).with_few_steps();
         let options = any_mode(dice, trial.options);
         check_shortcuts(options, &trial.schema, &reply(dice, &trial.values), seed, &trial.source);

@@ -1,10 +1,12 @@
 //! Each fast path gives what the plain one does.
 
 use json_sofar::{Limits, Parser, Schema};
+use serde_json::json;
 
 use crate::harness::for_all;
 use crate::support::document::Document;
 use crate::support::model_text::reply;
+use crate::support::records::records;
 use crate::support::schemas::Keywords;
 use crate::support::shortcuts::{any_mode, check_shortcuts, token_schemas, tokens};
 use crate::support::trial::Trial;
@@ -32,4 +34,23 @@ fn whole_tokens_and_blocks_change_nothing() {
         let (options, (schema, source)) = (any_mode(dice, Parser::options().limits(limits)), dice.pick(&schemas));
         check_shortcuts(options, &schema, &tokens(dice), dice.seed(), &source);
     });
+}
+
+#[test]
+fn expected_keys_tags_and_unique_items_change_nothing() {
+    for_all(4, |dice| {
+        let (source, text) = records(dice);
+        let (options, schema) = (any_mode(dice, Parser::options()), Schema::new(&source).unwrap());
+        check_shortcuts(options, &schema, &text, dice.seed(), &source);
+    });
+}
+
+#[test]
+fn a_name_that_needs_an_escape_is_never_expected_as_it_stands() {
+    let source =
+        json!({"items": {"properties": {"a\\n": {"type": "null"}}, "additionalProperties": {"type": "number"}}});
+    let text = format!(r#"[{{"a\\n": null}}, {{"a\n": 1}}, {{"a\\n": null}}]{:64}"#, "");
+    let mut parser = Parser::new(&Schema::new(&source).unwrap());
+    parser.push(text).unwrap();
+    assert_eq!(parser.finish().unwrap().to_value(), json!([{"a\\n": null}, {"a\n": 1}, {"a\\n": null}]));
 }

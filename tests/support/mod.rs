@@ -10,6 +10,7 @@ pub mod dice;
 pub mod document;
 pub mod judge;
 pub mod model_text;
+pub mod records;
 pub mod rules;
 pub mod schemas;
 pub mod shortcuts;

@@ -41,7 +41,9 @@ pub fn any_mode(dice: &mut Dice, options: ParserOptions) -> ParserOptions {
 pub fn check_shortcuts(options: ParserOptions, schema: &Schema, text: &[u8], seed: u64, source: &Value) {
     // Only a long chunk is read a token at a time.
     let text = &[text, &[b' '; 64][..64_usize.saturating_sub(text.len())]].concat()[..];
-    for chunks in [vec![text], chunks(text, 12, seed), chunks(text, 150, seed)] {
+    // The last piece of this one begins anywhere, and keys are expected by then.
+    let halves = <[_; 2]>::from(text.split_at(seed as usize % text.len())).to_vec();
+    for chunks in [vec![text], chunks(text, 12, seed), chunks(text, 150, seed), halves] {
         let (mut fast, mut plain, mut fed) = (options.build(schema), options.without_shortcuts().build(schema), 0);
         for chunk in chunks {
             _ = (fast.push(chunk), plain.push(chunk));
@@ -58,7 +60,7 @@ pub fn tokens(dice: &mut Dice) -> Vec<u8> {
     let mut text = b"{".to_vec();
     for index in 0..dice.below(8) {
         let (comma, key) = (if index == 0 { "" } else { "," }, if dice.one_in(12) { 0 } else { index });
-        let key = format!("{}{key}", "k".repeat(dice.pick(&[0, 0, 13, 14, 15, 16, 30, 31])));
+        let key = format!("{}{key}", "k".repeat(dice.pick(&[0, 0, 13, 14, 15, 16, 30, 31, 32])));
         text.extend(format!("{comma}{}\"{key}\":{}", blank(dice), blank(dice)).bytes());
         match dice.below(5) {
             0 | 1 => string(dice, &mut text),
