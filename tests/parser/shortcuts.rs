@@ -1,7 +1,7 @@
 //! Each fast path gives what the plain one does.
 
-use json_sofar::{Limits, Parser, Schema};
-use serde_json::json;
+use json_sofar::{ErrorKind, Limits, Parser, Schema};
+use serde_json::{Map, json};
 
 use crate::harness::for_all;
 use crate::support::document::Document;
@@ -53,4 +53,30 @@ fn a_name_that_needs_an_escape_is_never_expected_as_it_stands() {
     let mut parser = Parser::new(&Schema::new(&source).unwrap());
     parser.push(text).unwrap();
     assert_eq!(parser.finish().unwrap().to_value(), json!([{"a\\n": null}, {"a\n": 1}, {"a\\n": null}]));
+}
+
+#[test]
+fn white_space_that_goes_on_in_a_long_chunk_counts_as_one_run() {
+    let mut limits = Limits::default();
+    limits.white_space = 100;
+    let read = |before: usize| {
+        let mut parser = Parser::options().limits(limits).build(&Schema::any());
+        parser.push(format!("[1,{:before$}", "")).and_then(|()| parser.push(format!(" \"{:64}\"]", "")))
+    };
+    assert_eq!((read(99), read(100).map_err(|error| error.kind())), (Ok(()), Err(ErrorKind::Looping)));
+}
+
+#[test]
+fn wide_objects_within_and_after_one_another_each_know_their_own_keys() {
+    let mut properties: Map<_, _> = (0..130).map(|index| (format!("p{index:03}"), json!({}))).collect();
+    properties.insert("inner".into(), json!({"items": {"$ref": "#"}}));
+    let source = json!({"properties": properties, "dependentRequired": {"p128": ["p129"]}});
+    let schema = Schema::new(&source).unwrap();
+    let holds = |text: &str| {
+        let mut parser = Parser::new(&schema);
+        parser.push(text).is_ok() && parser.finish().is_ok()
+    };
+    assert!(holds(r#"{"p129": 1, "inner": [{"p127": 1}, {"inner": [{}]}], "p128": 1}"#));
+    assert!(!holds(r#"{"p127": 1, "inner": [{"p129": 1}], "p127": 2}"#));
+    assert!(!holds(r#"{"inner": [{"p129": 1}, {"p127": 1, "p128": 1}]}"#));
 }
