@@ -82,14 +82,10 @@ impl<'a> Input<'a> {
     /// Runs a step on a copy of a text, which takes either whole tokens or pieces.
     #[inline(always)]
     pub(super) fn taking<T>(&mut self, wants_whole: bool, step: impl FnOnce(&mut Self) -> T) -> T {
-        let source = Source::Text { is_padded: !self.has_more(), wants_whole };
-        self.apart(
-            #[inline(always)]
-            |copy| {
-                copy.source = source;
-                step(copy)
-            },
-        )
+        let mut copy = Self { source: Source::Text { is_padded: !self.has_more(), wants_whole }, ..*self };
+        let result = step(&mut copy);
+        *self = Self { source: Source::Text { is_padded: !copy.has_more(), wants_whole: false }, ..copy };
+        result
     }
 
     /// Whether starving means only that it is time to [`pad`](Self::pad).

@@ -150,18 +150,16 @@ impl Lexer {
         ending.copy(text.as_bytes());
         let mut input = Input::of_text(text, self.offset, self.state);
         loop {
-            if input.peek().is_err() && input.has_more() {
-                input.pad(&ending);
-            }
             let step = match self.whole_tokens(&mut input, sink) {
-                Stop::Starved if input.peek().is_err() && input.has_more() => continue,
-                Stop::Starved => input.apart(|input| self.pieces(input, &mut sink.apart())),
+                Stop::Starved if input.peek().is_err() && input.has_more() => {
+                    input.pad(&ending);
+                    continue;
+                }
+                Stop::Starved => input.taking(false, |input| self.pieces(input, &ending, &mut sink.apart())),
                 stop => Err(stop),
             };
-            match step {
-                Ok(()) => {}
-                Err(Stop::Starved) if input.has_more() => {}
-                Err(stop) => return (self.leave(input), stop),
+            if let Err(stop) = step {
+                return (self.leave(input), stop);
             }
         }
     }
@@ -185,12 +183,15 @@ impl Lexer {
 
     /// Reads a text piece by piece, until whole tokens are worth another try.
     #[inline(never)]
-    fn pieces<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+    fn pieces<'a, S: Sink>(&mut self, input: &mut Input<'a>, ending: &'a Ending, sink: &mut S) -> Step {
         input.taking(
             false,
             #[inline(always)]
             |input| loop {
-                self.round(input, sink)?;
+                match self.round(input, sink) {
+                    Err(Stop::Starved) if input.has_more() => input.pad(ending),
+                    step => step?,
+                }
                 if self.may_take_whole(input, sink) {
                     return Ok(());
                 }

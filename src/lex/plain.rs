@@ -20,6 +20,7 @@ static CLASSES: [u8; 256] = {
         classes[byte] = match byte as u8 {
             b'0'..=b'9' => ANY | NOT_SPACE,
             b' ' => ANY | NOT_DIGIT,
+            b'\t' => ANY | NOT_DIGIT | NOT_TEXT,
             ..b' ' | b'"' | b'\'' | b'\\' => ANY | NOT_DIGIT | NOT_SPACE | NOT_TEXT,
             _ => ANY | NOT_DIGIT | NOT_SPACE,
         };

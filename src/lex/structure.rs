@@ -173,16 +173,18 @@ impl Lexer {
     fn white_space(&mut self, input: &mut Input<'_>) {
         self.blank.start = select_unpredictable(self.blank.end == input.offset(), self.blank.start, input.offset());
         loop {
-            // Nearly all white space is spaces, after at most one line feed.
+            // Nearly all white space is spaces or tabs, after at most one line feed.
             let word = input.word();
             let is_new_line = word as u8 == b'\n';
             self.lines.begin_if(is_new_line, input.offset() + 1, self.token);
-            let spaces = (word ^ (ONES * u64::from(b' '))) & !(0xFF * u64::from(is_new_line));
+            let blank =
+                select_unpredictable((word >> 8) as u8 == b'\t', ONES * u64::from(b'\t'), ONES * u64::from(b' '));
+            let spaces = (word ^ blank) & !(0xFF * u64::from(is_new_line));
             input.advance(bytes_before(spaces));
             match input.peek() {
                 Ok(b'!'..) | Err(_) => break,
-                Ok(b' ' | b'\n') => {}
-                Ok(b'\r' | b'\t') => input.advance(1),
+                Ok(b'\n') => {}
+                Ok(b' ' | b'\r' | b'\t') => input.advance(1),
                 Ok(_) => break,
             }
         }

@@ -122,6 +122,19 @@ impl<L: Listener> Feed<'_, L> {
         }
     }
 
+    /// As [`record`](Self::record), for all the tokens of a string or number whose draft has this length.
+    #[inline(always)]
+    fn keep_draft(&mut self, class: Class, length: usize) {
+        let tape = &mut self.document.tape;
+        let path = || tape.path(tape.depth());
+        if class == Class::String {
+            self.listener.hear(|| Some(Event::Begin { path: path(), kind: Kind::String }));
+            self.listener.hear(|| (length > 0).then(|| Event::Text { path: path(), text: tape.drafted_name().text() }));
+        }
+        self.listener.hear(|| Some(Event::Value { path: path(), value: tape.drafted() }));
+        tape.keep_draft(length);
+    }
+
     /// Within a member whose key came before, nothing is checked or told: all that matters is whether its value is
     /// the same again.
     #[cold]
@@ -257,7 +270,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
 
     #[inline(always)]
     fn takes_whole(&self) -> bool {
-        !L::HEARS && !self.document.is_unusual
+        !self.document.is_unusual
     }
 
     #[inline(always)]
@@ -291,7 +304,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::String, string)?;
         whole::string(checker, table, tape, text.len(), move || string.name(text))?;
-        tape.keep_draft(string.length);
+        self.keep_draft(Class::String, string.length);
         Some(())
     }
 
@@ -300,7 +313,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let length = tape.draft_with(write)?;
         whole::string(checker, table, tape, length, || tape.drafted_name())?;
-        tape.keep_draft(length);
+        self.keep_draft(Class::String, length);
         Some(())
     }
 
@@ -309,7 +322,7 @@ impl<L: Listener> Sink for Feed<'_, L> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::Number, number)?;
         whole::number(checker, table, tape, text, number.start(), spelling)?;
-        tape.keep_draft(number.length);
+        self.keep_draft(Class::Number, number.length);
         Some(())
     }
 
@@ -317,7 +330,8 @@ impl<L: Listener> Sink for Feed<'_, L> {
     fn whole_literal(&mut self, literal: Literal) -> Option<()> {
         let Document { checker, tape, .. } = &mut *self.document;
         whole::literal(checker, self.table, literal)?;
-        tape.push_literal(literal);
+        let node = tape.seal_literal(literal);
+        self.record(Token::EndLiteral(node));
         Some(())
     }
 }

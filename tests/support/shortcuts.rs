@@ -1,6 +1,6 @@
 //! The parser's fast paths, held against its plain one.
 
-use json_sofar::{Error, Mark, Note, Parser, ParserOptions, Pick, Schema};
+use json_sofar::{Error, Mark, Note, OwnedEvent, Parser, ParserOptions, Pick, Schema};
 use serde_json::Value;
 
 use super::dice::{Dice, chunks};
@@ -37,6 +37,20 @@ pub fn any_mode(dice: &mut Dice, options: ParserOptions) -> ParserOptions {
     options.pick(dice.pick(&[Pick::Only, Pick::Only, Pick::First, Pick::Last]))
 }
 
+/// With the pieces of a string joined, since where they part may differ.
+fn events_of(parser: &mut Parser, chunk: &[u8]) -> Vec<OwnedEvent> {
+    let mut events = Vec::new();
+    _ = parser.push_with(chunk, |event| match (events.last_mut(), event.into_owned()) {
+        (Some(OwnedEvent::Text { text, pointer }), OwnedEvent::Text { text: more, pointer: same })
+            if *pointer == same =>
+        {
+            text.push_str(&more)
+        }
+        (_, event) => events.push(event),
+    });
+    events
+}
+
 /// After every chunk, short or long, a parser is just where one without shortcuts is.
 pub fn check_shortcuts(options: ParserOptions, schema: &Schema, text: &[u8], seed: u64, source: &Value) {
     // Only a long chunk is read a token at a time.
@@ -45,11 +59,14 @@ pub fn check_shortcuts(options: ParserOptions, schema: &Schema, text: &[u8], see
     let halves = <[_; 2]>::from(text.split_at(seed as usize % text.len())).to_vec();
     for chunks in [vec![text], chunks(text, 12, seed), chunks(text, 150, seed), halves] {
         let (mut fast, mut plain, mut fed) = (options.build(schema), options.without_shortcuts().build(schema), 0);
+        let mut heard = fast.clone();
         for chunk in chunks {
-            _ = (fast.push(chunk), plain.push(chunk));
+            let (events, plain_events) = (events_of(&mut heard, chunk), events_of(&mut plain, chunk));
+            _ = fast.push(chunk);
             fed += chunk.len();
             let place = || format!("\nschema: {source}\n{options:?}\nread: b\"{}\"", text[..fed].escape_ascii());
             assert_eq!(Snapshot::of(&fast), Snapshot::of(&plain), "{}", place());
+            assert_eq!((events, heard.error()), (plain_events, plain.error()), "{}", place());
         }
     }
 }
