@@ -1,4 +1,4 @@
-//! The short ways through an object on which several branches of a union are live. They are as those in `pass`.
+//! The short ways through an object on which several branches of a union are live. They keep to the terms of `pass`.
 
 use super::records::Tick;
 use super::{Checker, Demand, Frame, NONE, Role};

@@ -5,15 +5,14 @@
 //!
 //! The demand on a member goes on record only when its value begins, and none does for a value that comes whole.
 
-use hashbrown::DefaultHashBuilder;
-
 use super::scalar::Awaited;
 use super::{Checker, Demand, Frame, NONE, Role, Thread};
 use crate::kind::{Class, Container};
 use crate::name::Name;
-use crate::schema::{Node, NodeId, ObjectRule, Outline, Plan, Property, Scalar, Table, Verdict, Way};
+use crate::schema::{Node, NodeId, ObjectRule, Outline, Plan, Scalar, Spelled, Table, Verdict, Way};
 
 impl Checker {
+    /// With `learns`, the key is expected in this place from now on.
     #[inline(always)]
     pub(crate) fn pass_key(&mut self, table: &Table, key: Name<'_>, hash: u64, learns: bool) -> Option<()> {
         if self.top.outline.way == Way::Object {
@@ -27,18 +26,18 @@ impl Checker {
         Some(())
     }
 
-    /// Offers `take` the property that is likely to come next, if it is new.
+    /// Offers `take` the key that is likely to come next, if it is new. Only an object's own outline has a rule.
     #[inline(always)]
     pub(crate) fn pass_expected_key<T>(
         &mut self,
         table: &Table,
-        take: impl FnOnce(&Property) -> Option<T>,
+        take: impl FnOnce(&Spelled) -> Option<T>,
     ) -> Option<T> {
         let (rule, thread) = (self.top.outline.rule, self.top.live.0);
         let (rule, thread) = (table.objects.get(rule as usize)?, self.threads.get_mut(thread as usize)?);
         let index = Some(rule.order.after(thread.current)).filter(|&index| thread.seen >> index & 1 == 0)?;
         let property = rule.properties.get(index)?;
-        let taken = take(property)?;
+        let taken = take(&property.spelled)?;
         thread.note_property(index, index < rule.required);
         self.top.outline.next = property.next;
         self.tick += 1;
@@ -79,43 +78,16 @@ impl Checker {
         }
     }
 
-    /// All that is asked of the next value.
+    /// All that is asked of the next value, if the outline tells.
     #[inline(always)]
-    fn next_node<'t>(&self, table: &'t Table) -> Option<&'t Node> {
+    pub(crate) fn next_node<'t>(&self, table: &'t Table) -> Option<&'t Node> {
         table.nodes.get(self.top.outline.next.index()).filter(|_| self.top.begun < self.top.outline.most)
     }
 
-    /// A scalar has come whole, and `holds` tells whether it satisfies a subschema. Where the outline names none,
-    /// `otherwise` may try [`pass_branches`](Self::pass_branches) or [`pass_unique`](Self::pass_unique).
+    /// A scalar has come whole, and `holds` tells whether it satisfies the [next node](Self::next_node).
     #[inline(always)]
-    pub(crate) fn pass_whole(
-        &mut self,
-        table: &Table,
-        holds: impl Fn(&Node) -> bool,
-        otherwise: impl FnOnce(&mut Self) -> Option<()>,
-    ) -> Option<()> {
-        let Some(node) = self.next_node(table) else { return otherwise(self) };
-        holds(node).then_some(())?;
-        self.top.begun += u32::from(self.top.outline.way == Way::Array);
-        Some(())
-    }
-
-    /// For an item under `uniqueItems`, whose node and hash `item` gives.
-    #[inline(always)]
-    pub(crate) fn pass_unique(
-        &mut self,
-        table: &Table,
-        holds: impl Fn(&Node) -> bool,
-        item: impl FnOnce(&DefaultHashBuilder) -> (u64, usize),
-    ) -> Option<()> {
-        let Frame { container: Some(Container::Array), tallies: true, begun, .. } = *self.top else { return None };
-        let rule = &table.arrays[self.threads[self.sole_thread(self.depth())?].rule as usize];
-        let is_simple = rule.unique && rule.contains.is_none() && rule.unevaluated.is_none();
-        (is_simple && (begun as usize) < rule.max_items && holds(table.node(rule.item(begun as usize))))
-            .then_some(())?;
-        self.add_if_plainly_new(item)?;
-        self.top.begun += 1;
-        Some(())
+    pub(crate) fn pass_whole(&mut self, holds: bool) -> Option<()> {
+        holds.then(|| self.top.begun += u32::from(self.top.outline.way == Way::Array))
     }
 
     #[inline(always)]

@@ -5,10 +5,10 @@ use std::hash::BuildHasher;
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::{Checker, Role};
+use super::{Checker, Frame, Role};
 use crate::kind::Container;
 use crate::name::Name;
-use crate::schema::{Formula, Gate, Keyword, Table, Verdict};
+use crate::schema::{Formula, Gate, Keyword, Node, Table, Verdict};
 use crate::tape::View;
 
 #[derive(Debug, Clone, Default)]
@@ -76,17 +76,24 @@ impl Checker {
         repeated
     }
 
-    /// Counts an item of the innermost array, unless an earlier one has its hash.
+    /// All that is asked of the next item but to be new, if `uniqueItems` is the only thing tallied.
     #[inline(always)]
-    pub(super) fn add_if_plainly_new(&mut self, item: impl FnOnce(&DefaultHashBuilder) -> (u64, usize)) -> Option<()> {
-        let tallies = match &mut self.tallies {
-            Some(tallies) => tallies,
-            none => none.insert(Box::default()),
-        };
-        let (hash, node) = item(&tallies.hasher);
-        let entry = tallies.items_at(self.top.depth()).entry(hash, |item| item.0 == hash, |item| item.0);
+    pub(crate) fn unique_node<'t>(&self, table: &'t Table) -> Option<&'t Node> {
+        let Frame { container: Some(Container::Array), tallies: true, begun, .. } = *self.top else { return None };
+        let rule = &table.arrays[self.threads[self.sole_thread(self.depth())?].rule as usize];
+        let is_simple = rule.unique && rule.contains.is_none() && rule.unevaluated.is_none();
+        (is_simple && (begun as usize) < rule.max_items).then(|| table.node(rule.item(begun as usize)))
+    }
+
+    /// The short way for a whole scalar that satisfies that node, unless an earlier item has its hash.
+    #[inline(always)]
+    pub(crate) fn pass_unique(&mut self, item: View<'_>, hash: impl FnOnce(&DefaultHashBuilder) -> u64) -> Option<()> {
+        let tallies = self.tallies.get_or_insert_default();
+        let hash = hash(&tallies.hasher);
+        let entry = tallies.items_at(self.top.depth()).entry(hash, |other| other.0 == hash, |other| other.0);
         let Entry::Vacant(place) = entry else { return None };
-        place.insert((hash, node as u32));
+        place.insert((hash, item.node() as u32));
+        self.top.begun += 1;
         Some(())
     }
 

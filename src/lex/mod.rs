@@ -12,18 +12,19 @@ mod sink;
 mod slips;
 mod string;
 mod structure;
+mod text;
 mod utf8;
 mod whole;
 
 pub(crate) use chunk::{Chunk, LONG_CHUNK};
 pub(crate) use fault::{Fault, Slip};
-pub(crate) use sink::{Discard, Flow, Halt, Sink};
+pub(crate) use sink::{Discard, Flow, Halt, Sink, WholeSink};
 
 use crate::error::Place;
 use crate::kind::Literal;
 use crate::limits::Limits;
 use escape::Escapes;
-use input::{Ending, Input};
+use input::Input;
 use number::Phase;
 use position::{Lines, Nesting};
 use slips::Comment;
@@ -32,7 +33,7 @@ use utf8::Utf8;
 /// Why the lexer returned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stop {
-    /// The input is used up.
+    /// The input is used up. Within the lexer, also: the next token cannot be taken whole.
     Starved,
     /// The root value has ended. The strict mode reads on instead.
     Ended,
@@ -140,63 +141,6 @@ impl Lexer {
                 return (self.leave(input), stop);
             }
         }
-    }
-
-    /// As [`read`](Self::read), and faster on a long text. The lexer must be between characters.
-    #[inline(always)]
-    pub(crate) fn read_text<S: Sink>(&mut self, text: &str, sink: &mut S) -> (usize, Stop) {
-        assert!(self.is_between_characters());
-        let mut ending = Ending::EMPTY;
-        ending.copy(text.as_bytes());
-        let mut input = Input::of_text(text, self.offset, self.state);
-        loop {
-            let step = match self.whole_tokens(&mut input, sink) {
-                Stop::Starved if input.peek().is_err() && input.has_more() => {
-                    input.pad(&ending);
-                    continue;
-                }
-                Stop::Starved => input.taking(false, |input| self.pieces(input, &ending, &mut sink.apart())),
-                stop => Err(stop),
-            };
-            if let Err(stop) = step {
-                return (self.leave(input), stop);
-            }
-        }
-    }
-
-    /// Reads a text as long as its tokens can be taken whole.
-    #[inline(always)]
-    fn whole_tokens<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Stop {
-        if !self.may_take_whole(input, sink) {
-            return Stop::Starved;
-        }
-        input.taking(
-            true,
-            #[inline(always)]
-            |input| loop {
-                if let Err(stop) = self.round(input, sink) {
-                    return stop;
-                }
-            },
-        )
-    }
-
-    /// Reads a text piece by piece, until whole tokens are worth another try.
-    #[inline(never)]
-    fn pieces<'a, S: Sink>(&mut self, input: &mut Input<'a>, ending: &'a Ending, sink: &mut S) -> Step {
-        input.taking(
-            false,
-            #[inline(always)]
-            |input| loop {
-                match self.round(input, sink) {
-                    Err(Stop::Starved) if input.has_more() => input.pad(ending),
-                    step => step?,
-                }
-                if self.may_take_whole(input, sink) {
-                    return Ok(());
-                }
-            },
-        )
     }
 
     #[inline(always)]

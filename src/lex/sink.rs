@@ -12,7 +12,7 @@ pub(crate) type Flow = Result<(), Halt>;
 
 /// Takes the tokens. The text of a key or string is decoded, and is valid UTF-8 but for a last character that may
 /// still lack bytes.
-pub(crate) trait Sink {
+pub(crate) trait Sink: WholeSink {
     /// The same sink, for a rare step. Lending this one would keep it out of registers.
     fn apart(&mut self) -> impl Sink;
 
@@ -56,8 +56,11 @@ pub(crate) trait Sink {
     fn slip(&mut self, _slip: Slip, _offset: usize) -> Flow {
         Ok(())
     }
+}
 
-    // These stand for the beginning, text and end of a token. One that returns `None` has done nothing.
+/// Takes the beginning, text and end of a token at once. A method that returns `None` has done nothing.
+pub(crate) trait WholeSink {
+    /// The others are called only while this holds. Only a key can end that.
     fn takes_whole(&self) -> bool {
         false
     }
@@ -71,7 +74,7 @@ pub(crate) trait Sink {
     fn whole_string(&mut self, _string: Short<'_>) -> Option<()> {
         None
     }
-    /// As for [`write`](Self::write); the string is whole unless `write` returns `None`.
+    /// As for [`write`](Sink::write); the string is whole unless `write` returns `None`.
     fn written_string(&mut self, _write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
         None
     }
@@ -85,6 +88,8 @@ pub(crate) trait Sink {
 
 /// Lets the lexer find where a value ends.
 pub(crate) struct Discard;
+
+impl WholeSink for Discard {}
 
 impl Sink for Discard {
     fn apart(&mut self) -> impl Sink {

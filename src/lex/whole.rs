@@ -18,35 +18,19 @@ const HALF: usize = WINDOW / 2;
 const LONGEST: usize = 1024;
 
 /// Leaves the next token to be read piece by piece.
-#[cold]
-#[inline(never)]
-fn rarely() {
-    std::hint::black_box(());
-}
-
 #[inline(always)]
 pub(super) fn decline() -> Stop {
+    // A cold call that stays tells the compiler which way to lay out each branch before it.
+    #[cold]
+    #[inline(never)]
+    fn rarely() {
+        std::hint::black_box(());
+    }
     rarely();
     Stop::Starved
 }
 
 impl Lexer {
-    /// What is asked once, so that no whole token has to.
-    #[inline(always)]
-    pub(super) fn may_take_whole<S: Sink>(&self, input: &Input<'_>, sink: &S) -> bool {
-        let is_between_tokens = (State::Value as u8..=State::AfterValue as u8).contains(&(input.state as u8));
-        let is_inside = match input.peek() {
-            Ok(b'{' | b'[') => true,
-            Ok(b'!'..) => self.nesting.depth > 0,
-            _ => self.nesting.depth > 0 && self.blank.end != input.offset(),
-        };
-        sink.takes_whole()
-            && is_between_tokens
-            && is_inside
-            && !self.bare_key
-            && self.limits.white_space.min(self.limits.number) >= BLOCK
-    }
-
     #[inline(always)]
     pub(super) fn whole_key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<Step> {
         let window: &[u8; WINDOW] = input.block()?[1..].first_chunk()?;

@@ -4,11 +4,9 @@ use super::document::Document;
 use super::event::{Event, Listener};
 use super::note::NoteKind;
 use super::token::{self, Token};
-use super::whole;
 use crate::error::{Error, ErrorKind};
-use crate::kind::{Class, Container, Kind, Literal, Spelling};
+use crate::kind::{Container, Kind, Literal, Spelling};
 use crate::lex::{Flow, Halt, Sink, Slip};
-use crate::name::{Name, Short, WINDOW};
 use crate::schema::Table;
 use crate::tape::{Tape, Tip, View};
 
@@ -57,19 +55,9 @@ impl<L: Listener> Feed<'_, L> {
         Ok(())
     }
 
-    /// Takes a whole key that is new, and that the outline does not settle.
-    #[inline(never)]
-    fn take_other_key(&mut self, name: Name<'_>, hash: u64) -> Flow {
-        let checker = &mut self.document.checker;
-        if checker.pass_tag_key(self.table, name).is_none() {
-            checker.key(self.table, name, hash);
-        }
-        if checker.has_refused() { self.refuse(Token::Key(hash)) } else { Ok(()) }
-    }
-
     /// Takes a key that the object may have already.
     #[inline(never)]
-    fn take_doubtful_key(&mut self, hash: u64) -> Flow {
+    pub(super) fn take_doubtful_key(&mut self, hash: u64) -> Flow {
         let Document { checker, tape, is_unusual, .. } = &mut *self.document;
         let is_new = (!*is_unusual && checker.lacks(self.table, tape.sealed_name(), hash)) || tape.look_for_repeat();
         *is_unusual |= !is_new;
@@ -88,13 +76,13 @@ impl<L: Listener> Feed<'_, L> {
 
     /// A copy for a call, so that this one can stay in registers.
     #[inline(always)]
-    fn lend(&mut self) -> Feed<'_, L> {
+    pub(super) fn lend(&mut self) -> Feed<'_, L> {
         Feed { document: self.document, table: self.table, listener: self.listener }
     }
 
     /// Puts a token on the tape, and tells the listener.
     #[inline(always)]
-    fn record(&mut self, token: Token) {
+    pub(super) fn record(&mut self, token: Token) {
         let Document { tape, told, .. } = &mut *self.document;
         if let Token::MoreString | Token::EndString(_) = token {
             self.listener.hear(|| {
@@ -120,19 +108,6 @@ impl<L: Listener> Feed<'_, L> {
             }
             (_, None) => {}
         }
-    }
-
-    /// As [`record`](Self::record), for all the tokens of a string or number whose draft has this length.
-    #[inline(always)]
-    fn keep_draft(&mut self, class: Class, length: usize) {
-        let tape = &mut self.document.tape;
-        let path = || tape.path(tape.depth());
-        if class == Class::String {
-            self.listener.hear(|| Some(Event::Begin { path: path(), kind: Kind::String }));
-            self.listener.hear(|| (length > 0).then(|| Event::Text { path: path(), text: tape.drafted_name().text() }));
-        }
-        self.listener.hear(|| Some(Event::Value { path: path(), value: tape.drafted() }));
-        tape.keep_draft(length);
     }
 
     /// Within a member whose key came before, nothing is checked or told: all that matters is whether its value is
@@ -266,72 +241,5 @@ impl<L: Listener> Sink for Feed<'_, L> {
     fn slip(&mut self, slip: Slip, offset: usize) -> Flow {
         self.document.note(NoteKind::of(slip), offset, self.listener);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn takes_whole(&self) -> bool {
-        !self.document.is_unusual
-    }
-
-    #[inline(always)]
-    fn expected_key(&mut self, window: &[u8; WINDOW]) -> Option<usize> {
-        let Document { checker, tape, .. } = &mut *self.document;
-        checker.pass_expected_key(
-            self.table,
-            #[inline(always)]
-            |property| {
-                let key = property.spelled.find(window)?;
-                tape.push_new_key(key, property.spelled.fingerprint).map(|()| key.length)
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
-        let Document { checker, tape, .. } = &mut *self.document;
-        let (name, hash, is_new) = tape.draft_key(key)?;
-        let has_passed = is_new && checker.pass_key(self.table, name, hash, true).is_some();
-        tape.keep_key(key.length);
-        Some(match (has_passed, is_new) {
-            (true, _) => Ok(()),
-            (false, true) => self.lend().take_other_key(name, hash),
-            (false, false) => self.lend().take_doubtful_key(hash),
-        })
-    }
-
-    #[inline(always)]
-    fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
-        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
-        let text = tape.draft(Class::String, string)?;
-        whole::string(checker, table, tape, text.len(), move || string.name(text))?;
-        self.keep_draft(Class::String, string.length);
-        Some(())
-    }
-
-    #[inline(always)]
-    fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
-        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
-        let length = tape.draft_with(write)?;
-        whole::string(checker, table, tape, length, || tape.drafted_name())?;
-        self.keep_draft(Class::String, length);
-        Some(())
-    }
-
-    #[inline(always)]
-    fn whole_number(&mut self, number: Short<'_>, spelling: Spelling) -> Option<()> {
-        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
-        let text = tape.draft(Class::Number, number)?;
-        whole::number(checker, table, tape, text, number.start(), spelling)?;
-        self.keep_draft(Class::Number, number.length);
-        Some(())
-    }
-
-    #[inline(always)]
-    fn whole_literal(&mut self, literal: Literal) -> Option<()> {
-        let Document { checker, tape, .. } = &mut *self.document;
-        whole::literal(checker, self.table, literal)?;
-        let node = tape.seal_literal(literal);
-        self.record(Token::EndLiteral(node));
-        Some(())
     }
 }

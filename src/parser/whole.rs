@@ -1,57 +1,151 @@
-//! A scalar that has come whole, on its way to the checker. Its draft is on the tape. `None` leaves all as it was.
+//! Takes a token that has come whole to the checker, the tape and the listener in one step.
 //!
-//! One subschema is asked in line. The branches of a union and `uniqueItems` take a call.
+//! A scalar is drafted on the tape, and kept only if it holds. One subschema is asked in line; the branches of a union
+//! and `uniqueItems` take a call.
 
 use std::hash::BuildHasher;
 
+use super::document::Document;
+use super::event::{Event, Listener};
+use super::feed::Feed;
+use super::token::Token;
 use crate::check::Checker;
-use crate::kind::{Class, Literal, Spelling};
-use crate::name::Name;
+use crate::kind::{Class, Kind, Literal, Spelling};
+use crate::lex::{Flow, WholeSink};
+use crate::name::{Name, Short, WINDOW};
 use crate::schema::{Node, Plan, Table};
 use crate::tape::Tape;
 
+impl<L: Listener> WholeSink for Feed<'_, L> {
+    #[inline(always)]
+    fn takes_whole(&self) -> bool {
+        !self.document.is_unusual
+    }
+
+    #[inline(always)]
+    fn expected_key(&mut self, window: &[u8; WINDOW]) -> Option<usize> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        checker.pass_expected_key(
+            self.table,
+            #[inline(always)]
+            |spelled| {
+                let key = spelled.find(window)?;
+                tape.push_new_key(key, spelled.fingerprint).map(|()| key.length)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        let (name, hash, is_new) = tape.draft_key(key)?;
+        let has_passed = is_new && checker.pass_key(self.table, name, hash, true).is_some();
+        tape.keep_key(key.length);
+        Some(match (has_passed, is_new) {
+            (true, _) => Ok(()),
+            (false, true) => self.lend().take_other_key(name, hash),
+            (false, false) => self.lend().take_doubtful_key(hash),
+        })
+    }
+
+    #[inline(always)]
+    fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        let text = tape.draft(Class::String, string)?;
+        pass_string(checker, self.table, tape, text.len(), move || string.name(text))?;
+        self.keep_draft(Class::String, string.length);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        let length = tape.draft_with(write)?;
+        pass_string(checker, self.table, tape, length, || tape.drafted_name())?;
+        self.keep_draft(Class::String, length);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn whole_number(&mut self, number: Short<'_>, spelling: Spelling) -> Option<()> {
+        let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
+        let text = tape.draft(Class::Number, number)?;
+        match checker.next_node(table) {
+            Some(node) => checker.pass_whole(table.accepts_number(node, text, number.start(), spelling))?,
+            None => pass_other_number(checker, table, tape, text, number.start(), spelling)?,
+        }
+        self.keep_draft(Class::Number, number.length);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn whole_literal(&mut self, literal: Literal) -> Option<()> {
+        let Document { checker, tape, .. } = &mut *self.document;
+        match checker.next_node(self.table) {
+            Some(node) => checker.pass_whole(admits(node, literal))?,
+            None => pass_other_literal(checker, self.table, literal)?,
+        }
+        let node = tape.seal_literal(literal);
+        self.record(Token::EndLiteral(node));
+        Some(())
+    }
+}
+
+impl<L: Listener> Feed<'_, L> {
+    /// Takes a key that is new, and that the outline does not settle.
+    #[inline(never)]
+    fn take_other_key(&mut self, name: Name<'_>, hash: u64) -> Flow {
+        let checker = &mut self.document.checker;
+        if checker.pass_tag_key(self.table, name).is_none() {
+            checker.key(self.table, name, hash);
+        }
+        if checker.has_refused() { self.refuse(Token::Key(hash)) } else { Ok(()) }
+    }
+
+    /// As [`record`](Self::record), for all the tokens of a string or number whose draft has this length.
+    #[inline(always)]
+    fn keep_draft(&mut self, class: Class, length: usize) {
+        let tape = &mut self.document.tape;
+        let path = || tape.path(tape.depth());
+        if class == Class::String {
+            self.listener.hear(|| Some(Event::Begin { path: path(), kind: Kind::String }));
+            self.listener.hear(|| (length > 0).then(|| Event::Text { path: path(), text: tape.drafted_name().text() }));
+        }
+        self.listener.hear(|| Some(Event::Value { path: path(), value: tape.drafted() }));
+        tape.keep_draft(length);
+    }
+}
+
 /// The name is made only if the length does not tell.
 #[inline(always)]
-pub(super) fn string<'a>(
+fn pass_string<'a>(
     checker: &mut Checker,
     table: &Table,
     tape: &Tape,
     length: usize,
-    name: impl Fn() -> Name<'a> + Copy,
+    name: impl Fn() -> Name<'a>,
 ) -> Option<()> {
-    checker.pass_whole(
-        table,
-        #[inline(always)]
-        |node| table.accepts_string(node, length, name),
-        #[inline(always)]
-        |checker| other_string(checker, table, tape, name().text(), name().head()),
-    )
+    match checker.next_node(table) {
+        Some(node) => checker.pass_whole(table.accepts_string(node, length, name)),
+        None => pass_other_string(checker, table, tape, name().text(), name().head()),
+    }
 }
 
 #[inline(never)]
-fn other_string(checker: &mut Checker, table: &Table, tape: &Tape, text: &str, head: u128) -> Option<()> {
+fn pass_other_string(checker: &mut Checker, table: &Table, tape: &Tape, text: &str, head: u128) -> Option<()> {
     let name = Name::from_parts(text, head);
-    if checker.pass_tag_value(table, name).is_some()
-        || checker
-            .pass_branches(
-                table,
-                #[inline(always)]
-                |node| table.accepts_string(node, text.len(), || name),
-            )
-            .is_some()
-    {
+    if let Some(node) = checker.unique_node(table) {
+        table.accepts_string(node, text.len(), || name).then_some(())?;
+        return checker.pass_unique(tape.drafted(), |hasher| hasher.hash_one(text));
+    }
+    if checker.pass_tag_value(table, name).is_some() {
         return Some(());
     }
-    checker.pass_unique(
-        table,
-        #[inline(always)]
-        |node| table.accepts_string(node, text.len(), || name),
-        |hasher| (hasher.hash_one(text), tape.drafted().node()),
-    )
+    checker.pass_branches(table, |node| table.accepts_string(node, text.len(), || name))
 }
 
-#[inline(always)]
-pub(super) fn number(
+#[inline(never)]
+fn pass_other_number(
     checker: &mut Checker,
     table: &Table,
     tape: &Tape,
@@ -59,43 +153,15 @@ pub(super) fn number(
     start: u128,
     spelling: Spelling,
 ) -> Option<()> {
-    checker.pass_whole(
-        table,
-        #[inline(always)]
-        |node| table.accepts_number(node, text, start, spelling),
-        #[inline(always)]
-        |checker| other_number(checker, table, tape, text, start, spelling),
-    )
+    if let Some(node) = checker.unique_node(table) {
+        table.accepts_number(node, text, start, spelling).then_some(())?;
+        return checker.pass_unique(tape.drafted(), |hasher| tape.drafted().hash_with(hasher));
+    }
+    checker.pass_branches(table, |node| table.accepts_number(node, text, start, spelling))
 }
 
 #[inline(never)]
-fn other_number(
-    checker: &mut Checker,
-    table: &Table,
-    tape: &Tape,
-    text: &str,
-    start: u128,
-    spelling: Spelling,
-) -> Option<()> {
-    checker
-        .pass_branches(
-            table,
-            #[inline(always)]
-            |node| table.accepts_number(node, text, start, spelling),
-        )
-        .or_else(|| {
-            let (holds, item) = (|node: &Node| table.accepts_number(node, text, start, spelling), tape.drafted());
-            checker.pass_unique(table, holds, |hasher| (item.hash_with(hasher), item.node()))
-        })
-}
-
-#[inline(always)]
-pub(super) fn literal(checker: &mut Checker, table: &Table, literal: Literal) -> Option<()> {
-    checker.pass_whole(table, |node| admits(node, literal), |checker| other_literal(checker, table, literal))
-}
-
-#[inline(never)]
-fn other_literal(checker: &mut Checker, table: &Table, literal: Literal) -> Option<()> {
+fn pass_other_literal(checker: &mut Checker, table: &Table, literal: Literal) -> Option<()> {
     checker.pass_branches(table, |node| admits(node, literal))
 }
 

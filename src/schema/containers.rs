@@ -83,7 +83,7 @@ impl AsRef<NameBuf> for Property {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct ObjectRule {
     pub(crate) node: NodeId,
     /// The required ones come first.

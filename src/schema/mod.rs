@@ -24,8 +24,9 @@ mod table;
 mod tag;
 
 pub(crate) use automaton::{Automaton, Follower, Walk};
-pub(crate) use containers::{ArrayRule, Contains, ObjectRule, Property};
+pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
+pub(crate) use order::Spelled;
 pub(crate) use outline::{Outline, Way};
 pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Whole};
 pub(crate) use size::UNSATISFIABLE;

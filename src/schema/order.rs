@@ -52,12 +52,6 @@ impl Default for Order {
     }
 }
 
-impl Clone for Order {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
 /// A key as a text would have it, with its closing quote and the colon.
 #[derive(Debug, Clone)]
 pub(crate) struct Spelled {
@@ -65,6 +59,7 @@ pub(crate) struct Spelled {
     /// A bit for each of the bytes; for a key that is never expected, one that no comparison can set.
     mask: u64,
     length: u8,
+    /// For the Bloom filter of an object's keys.
     pub(crate) fingerprint: u64,
 }
 

@@ -19,6 +19,7 @@ pub(crate) enum Way {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Outline {
     pub(crate) way: Way,
+    /// No table has it where the way is general or free.
     pub(crate) rule: RuleId,
     /// The subschema of the next value, or [`NodeId::NONE`].
     pub(crate) next: NodeId,
