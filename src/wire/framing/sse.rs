@@ -2,6 +2,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+
+use crate::vector::window;
+
+const BLOCK: usize = 64;
+
 /// Finds the blank line that ends an event.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Lines {
@@ -12,21 +19,36 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub(super) fn find_end(&mut self, input: &[u8]) -> Option<usize> {
-        let mut at = 0;
-        while let Some(&byte) = input.get(at) {
-            let is_after_return = std::mem::take(&mut self.is_after_return);
-            at += 1;
-            match byte {
-                b'\n' if is_after_return => {}
-                b'\n' | b'\r' if !self.is_in_line => return Some(at),
-                b'\n' | b'\r' => (self.is_in_line, self.is_after_return) = (false, byte == b'\r'),
-                _ => {
-                    self.is_in_line = true;
-                    at += memchr::memchr2(b'\n', b'\r', &input[at..])?;
+        let last = *input.last()?;
+        let end = if input.len() < BLOCK {
+            let mut padded = [0; BLOCK];
+            padded[..input.len()].copy_from_slice(input);
+            self.blank_line_end(&padded)
+        } else {
+            self.blank_line_end(input)
+        };
+        *self = Self {
+            is_in_line: end.is_none() && last != b'\n' && last != b'\r',
+            is_after_return: end.is_none() && last == b'\r',
+        };
+        end
+    }
+
+    #[inline(always)]
+    fn blank_line_end(&self, input: &[u8]) -> Option<usize> {
+        dispatch!(Level::new(), simd => {
+            let (mut at, mut after_end, mut after_return) = (0, u64::from(!self.is_in_line), u64::from(self.is_after_return));
+            while let Some((bytes, skipped)) = window::<_, u8x64<_>>(simd, input, at) {
+                let (feeds, returns) = (bytes.simd_eq(b'\n').to_bitmask() >> skipped, bytes.simd_eq(b'\r').to_bitmask() >> skipped);
+                let ends = feeds | returns;
+                let blanks = ends & (ends << 1 | after_end) & !(feeds & (returns << 1 | after_return));
+                if blanks != 0 {
+                    return Some(at + blanks.trailing_zeros() as usize + 1);
                 }
+                (at, after_end, after_return) = (at + BLOCK, ends >> (BLOCK - 1), returns >> (BLOCK - 1));
             }
-        }
-        None
+            None
+        })
     }
 }
 
@@ -103,4 +125,34 @@ pub(crate) fn opens_with_field(text: &[u8]) -> bool {
     let (name, rest) = text.split_at(name_length);
     let is_known = ["data", "event", "id", "retry"].iter().any(|field| field.as_bytes().starts_with(name));
     rest.starts_with(b":") || is_known && rest.trim_ascii().is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Where the first blank line ends, by the standard's rule that a line ends in CRLF, LF or CR.
+    fn by_lines(text: &[u8]) -> Option<usize> {
+        let mut start = 0;
+        loop {
+            let length = text[start..].iter().position(|byte| b"\r\n".contains(byte))?;
+            if length == 0 {
+                return Some(start + 1);
+            }
+            start += length + if text[start + length..].starts_with(b"\r\n") { 2 } else { 1 };
+        }
+    }
+
+    #[test]
+    fn an_event_ends_at_its_blank_line_wherever_blocks_and_pushes_end() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let line =
+                |_| "x".repeat([0, 1, 30, 61, 62, 63, 64][rng.usize(..7)]) + ["\n", "\r", "\r\n"][rng.usize(..3)];
+            let text = (0..5).map(line).collect::<String>().into_bytes();
+            let (mut lines, (first, second)) = (Lines::default(), text.split_at(rng.usize(..=text.len())));
+            let end = lines.find_end(first).or_else(|| Some(first.len() + lines.find_end(second)?));
+            assert_eq!(end, by_lines(&text), "{} | {}", first.escape_ascii(), second.escape_ascii());
+        }
+    }
 }
