@@ -61,7 +61,7 @@ impl Checker {
         Some(())
     }
 
-    /// For any scalar that has come whole, where `holds` tells whether it satisfies a subschema. It may fail all but one of them.
+    /// For any whole scalar, which may fail all branches but one. `holds` tells whether it satisfies a subschema.
     #[inline(always)]
     pub(crate) fn pass_branches(&mut self, table: &Table, holds: impl Fn(&Node) -> bool) -> Option<()> {
         self.has_branches().then_some(())?;

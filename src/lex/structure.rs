@@ -91,6 +91,7 @@ impl Lexer {
                 input.advance(1);
                 Ok(())
             }
+            // One comparison, where two patterns would make three.
             (byte, in_object) if byte == b']' + (b'}' - b']') * u8::from(in_object) => self.close(input, sink),
             _ if input.wants_whole() => Err(decline()),
             (byte, _) => input.apart(|input| self.odd_separator(byte, input)),

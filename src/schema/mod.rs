@@ -1,4 +1,4 @@
-//! A JSON Schema as a flat, immutable table.
+//! A JSON Schema as a flat table. Only its caches change later, and no result depends on them.
 //!
 //! Each subschema is a node with one [`Plan`] for each class of value. A plan is a constant, a single rule (the
 //! keywords of one subschema for that class), or a [`Formula`] over rules.

@@ -86,7 +86,7 @@ impl Arena {
         let room = self.bytes.get_mut(len..len + ROOM)?;
         room[..8].copy_from_slice(&(class as u64 | (length as u64) << 8).to_le_bytes());
         room[TEXT_HEADER..][..WINDOW].copy_from_slice(window);
-        // The copy could not be read before the processor has stored it.
+        // Reading the copy would have to wait for its stores.
         window.get(..length).map(as_text)
     }
 
