@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 /// So many containers can be open before anything is allocated.
 const USUAL_DEPTH: usize = 6;
 
+/// It is aligned so that levels are copied in whole vectors.
 #[derive(Debug, Clone)]
 #[repr(C, align(16))]
 pub(crate) struct Stack<T> {

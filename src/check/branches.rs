@@ -1,7 +1,7 @@
 //! The short ways through an object on which several branches of a union are live. They keep to the terms of `pass`.
 
 use super::records::Tick;
-use super::{Checker, Demand, Frame, NONE, Role};
+use super::{Checker, Demand, Frame, Role};
 use crate::kind::{Class, Container};
 use crate::name::Name;
 use crate::schema::{Keyword, Node, Plan, Table, Tag, Way};
@@ -37,8 +37,7 @@ impl Checker {
                 self.demands.push(Demand::new(first + at as u32, branch.node, Role::Binding));
             }
         }
-        self.tick += 1;
-        self.next_child();
+        self.next_member();
         Some(())
     }
 
@@ -51,10 +50,8 @@ impl Checker {
         let thread = *threads
             .get(picked)
             .filter(|thread| thread.is_live() && thread.current == u32::from(tag.branches[picked].property))?;
-        for other in threads.iter_mut().filter(|other| other.is_live()) {
-            (other.failed, other.why) = (tick, Keyword::Child);
-        }
-        threads[picked].failed = NONE;
+        threads.iter_mut().for_each(|thread| _ = thread.fail(tick, Keyword::Child));
+        threads[picked].undo(tick);
         self.top.live = (first + picked as u32, first + picked as u32 + 1);
         (self.top.outline, self.tick) = (table.outline(Container::Object, thread.rule), tick);
         self.drop_demands();
@@ -67,11 +64,8 @@ impl Checker {
         self.has_branches().then_some(())?;
         let (tick, threads, mut has_failed) = (self.tick + 1, self.threads.as_mut_slice(), false);
         for demand in &self.demands[self.top.demands as usize..] {
-            if !holds(table.node(demand.node))
-                && let thread = &mut threads[demand.thread as usize]
-                && thread.is_live()
-            {
-                (thread.failed, thread.why, has_failed) = (tick, Keyword::Child, true);
+            if !holds(table.node(demand.node)) {
+                has_failed |= threads[demand.thread as usize].fail(tick, Keyword::Child);
             }
         }
         if has_failed {
@@ -92,7 +86,7 @@ impl Checker {
         }
         (self.top.live, self.top.outline) = (live, outline);
         let threads = &mut self.threads[live.0 as usize..live.1 as usize];
-        threads.iter_mut().filter(|thread| thread.failed == tick).for_each(|thread| thread.failed = NONE);
+        threads.iter_mut().for_each(|thread| thread.undo(tick));
         None
     }
 }

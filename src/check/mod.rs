@@ -161,8 +161,7 @@ impl Checker {
     fn spawn(&mut self, table: &Table, plan: Plan, container: Container) {
         let (first, rules) = (self.threads.len(), table.rules(&plan));
         self.threads.extend(rules.iter().map(|&rule| Thread::new(rule)));
-        // The branches of a tagged union are known to need nothing more.
-        for (index, &rule) in (first..).zip(if table.is_tagged(plan) { &[] } else { rules }) {
+        for (index, &rule) in (first..).zip(rules) {
             match container {
                 Container::Array => self.top.tallies |= table.arrays[rule as usize].tallies(),
                 Container::Object => self.prepare_object(index, &table.objects[rule as usize]),
@@ -245,6 +244,13 @@ impl Checker {
         self.top.child = self.tick;
     }
 
+    /// A key has ended, and with it a member begins.
+    #[inline(always)]
+    fn next_member(&mut self) {
+        self.tick += 1;
+        self.next_child();
+    }
+
     #[inline(always)]
     fn live(&self) -> Range<usize> {
         self.top.live.0 as usize..self.top.live.1 as usize
@@ -267,10 +273,7 @@ impl Checker {
 
     #[inline]
     fn fail(&mut self, thread: usize, why: Keyword) {
-        let thread = &mut self.threads[thread];
-        if thread.is_live() {
-            (thread.failed, thread.why, self.stale) = (self.tick, why, true);
-        }
+        self.stale |= self.threads[thread].fail(self.tick, why);
     }
 
     #[inline]

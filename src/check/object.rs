@@ -2,7 +2,7 @@
 
 use super::{Checker, NONE, Role, Thread};
 use crate::name::Name;
-use crate::schema::{Keyword, NodeId, ObjectRule, Scalar, Table};
+use crate::schema::{Keyword, ObjectRule, Scalar, Table};
 
 impl Checker {
     /// Makes ready for a new thread on the innermost object.
@@ -19,8 +19,7 @@ impl Checker {
     /// A key that the innermost object does not have yet has ended.
     #[inline]
     pub(crate) fn key(&mut self, table: &Table, key: Name<'_>, hash: u64) {
-        self.tick += 1;
-        self.next_child();
+        self.next_member();
         self.take_unrecorded();
         for index in self.live() {
             self.member(table, index, key, hash);
@@ -42,10 +41,7 @@ impl Checker {
         self.note_key(index, rule, property.map(|(index, _)| index));
         let evaluated = match (property, rule.additional) {
             (Some((_, property)), _) => {
-                match property.next {
-                    NodeId::NONE => self.fail(index, Keyword::Unwanted(property.node)),
-                    node => self.demand(index, node, Role::Binding),
-                }
+                self.bind(table, index, property.node);
                 property.evaluated
             }
             (None, _) if !rule.patterns.is_empty() => self.bind_by_patterns(table, index, rule, key.text()),

@@ -21,8 +21,7 @@ impl Checker {
         } else if self.top.outline.way != Way::Free {
             return None;
         }
-        self.tick += 1;
-        self.next_child();
+        self.next_member();
         Some(())
     }
 
@@ -40,8 +39,7 @@ impl Checker {
         let taken = take(&property.spelled)?;
         thread.note_property(index, index < rule.required);
         self.top.outline.next = property.next;
-        self.tick += 1;
-        self.next_child();
+        self.next_member();
         Some(taken)
     }
 

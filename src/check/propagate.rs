@@ -125,7 +125,7 @@ impl Checker {
     #[cold]
     pub(crate) fn undo(&mut self) {
         let tick = self.tick;
-        self.threads.iter_mut().filter(|thread| thread.failed == tick).for_each(|thread| thread.failed = NONE);
+        self.threads.iter_mut().for_each(|thread| thread.undo(tick));
         for demand in self.demands.iter_mut().filter(|demand| demand.failed == tick) {
             (demand.verdict, demand.failed) = (Verdict::Pending, NONE);
         }

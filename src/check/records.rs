@@ -36,6 +36,24 @@ impl Thread {
         self.failed == NONE
     }
 
+    /// Returns whether it was live. If not, its first failure stands.
+    #[inline(always)]
+    pub(super) fn fail(&mut self, tick: Tick, why: Keyword) -> bool {
+        let was_live = self.is_live();
+        if was_live {
+            (self.failed, self.why) = (tick, why);
+        }
+        was_live
+    }
+
+    /// Takes back a failure at `tick`.
+    #[inline(always)]
+    pub(super) fn undo(&mut self, tick: Tick) {
+        if self.failed == tick {
+            self.failed = NONE;
+        }
+    }
+
     #[inline(always)]
     pub(super) fn verdict(&self) -> Verdict {
         match (self.is_live(), self.met) {

@@ -1,7 +1,5 @@
 //! The keywords that need more of a child than its verdict: `uniqueItems`, `contains` and `unevaluated*`.
 
-use std::hash::BuildHasher;
-
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -9,7 +7,7 @@ use super::{Checker, Frame, Role};
 use crate::kind::Container;
 use crate::name::Name;
 use crate::schema::{Formula, Gate, Keyword, Node, Table, Verdict};
-use crate::tape::View;
+use crate::tape::{View, hash_of_string};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tallies {
@@ -101,7 +99,7 @@ impl Checker {
     pub(crate) fn has_string(&self, depth: usize, array: View<'_>, text: &str) -> bool {
         self.tallies.as_ref().is_some_and(|tallies| {
             let is_equal = |&(_, node): &(u64, u32)| array.beside(node as usize).as_str() == Some(text);
-            let hash = tallies.hasher.hash_one(text);
+            let hash = hash_of_string(text, &tallies.hasher);
             tallies.items.get(depth).is_some_and(|items| items.find(hash, is_equal).is_some())
         })
     }

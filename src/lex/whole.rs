@@ -33,7 +33,8 @@ pub(super) fn decline() -> Stop {
 impl Lexer {
     #[inline(always)]
     pub(super) fn whole_key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<Step> {
-        let window: &[u8; WINDOW] = input.block()?[1..].first_chunk()?;
+        let block = input.block()?;
+        let window: &[u8; WINDOW] = block[1..].first_chunk()?;
         if let Some(length) = sink.expected_key(window) {
             (self.token, input.state) = (input.offset(), State::Value);
             input.advance(length + 3);
@@ -41,16 +42,16 @@ impl Lexer {
         }
         // Most keys end in the first half, and their names need less code.
         let flow = match stops(&window[..HALF]) {
-            0 => input.apart(|input| self.long_key(window, input, &mut sink.apart()))?,
-            stops => self.take_key(plain_string(input.block()?, stops)?, input, sink)?,
+            0 => input.apart(|input| self.long_key(block, input, &mut sink.apart()))?,
+            stops => self.take_key(plain_string(block, stops)?, input, sink)?,
         };
         input.state = State::Colon;
         Some(flow.map_err(Into::into).and_then(|()| sink.takes_whole().then_some(()).ok_or_else(decline)))
     }
 
     #[inline(never)]
-    fn long_key<S: Sink>(&mut self, window: &[u8; WINDOW], input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
-        self.take_key(plain_string(input.block()?, stops(&window[HALF..]) << HALF)?, input, sink)
+    fn long_key<S: Sink>(&mut self, block: &[u8; BLOCK], input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
+        self.take_key(plain_string(block, stops(&block[1 + HALF..][..HALF]) << HALF)?, input, sink)
     }
 
     #[inline(always)]
@@ -156,7 +157,7 @@ fn stops(half: &[u8]) -> u32 {
     dispatch!(BASELINE, simd => not_text(u8x16::from_slice(simd, half)).to_bitmask() as u16).into()
 }
 
-/// The text that opens a window, if its first stop is the closing quote.
+/// The text after the quote that opens a block, if a window holds it and the closing quote is its first stop.
 #[inline(always)]
 fn plain_string(block: &[u8; BLOCK], stops: u32) -> Option<Short<'_>> {
     let (window, length) = (block[1..].first_chunk()?, stops.trailing_zeros() as usize);

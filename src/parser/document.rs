@@ -67,7 +67,7 @@ impl Document {
     pub(super) fn sibling(&self) -> Self {
         let mut sibling = Self::new(self.keep_going, self.is_plain);
         sibling.rules.extend(self.rules.iter().map(|rule| RuleCheck::new(rule.schema())));
-        sibling.is_unusual |= !self.rules.is_empty();
+        sibling.review();
         sibling
     }
 

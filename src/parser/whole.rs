@@ -3,8 +3,6 @@
 //! A scalar is drafted on the tape, and kept only if it holds. One subschema is asked in line; the branches of a union
 //! and `uniqueItems` take a call.
 
-use std::hash::BuildHasher;
-
 use super::document::Document;
 use super::event::{Event, Listener};
 use super::feed::Feed;
@@ -14,7 +12,7 @@ use crate::kind::{Class, Kind, Literal, Spelling};
 use crate::lex::{Flow, WholeSink};
 use crate::name::{Name, Short, WINDOW};
 use crate::schema::{Node, Plan, Table};
-use crate::tape::Tape;
+use crate::tape::{Tape, hash_of_string};
 
 impl<L: Listener> WholeSink for Feed<'_, L> {
     #[inline(always)]
@@ -123,11 +121,14 @@ fn pass_string<'a>(
     table: &Table,
     tape: &Tape,
     length: usize,
-    name: impl Fn() -> Name<'a>,
+    name: impl FnOnce() -> Name<'a>,
 ) -> Option<()> {
     match checker.next_node(table) {
         Some(node) => checker.pass_whole(table.accepts_string(node, length, name)),
-        None => pass_other_string(checker, table, tape, name().text(), name().head()),
+        None => {
+            let name = name();
+            pass_other_string(checker, table, tape, name.text(), name.head())
+        }
     }
 }
 
@@ -136,7 +137,7 @@ fn pass_other_string(checker: &mut Checker, table: &Table, tape: &Tape, text: &s
     let name = Name::from_parts(text, head);
     if let Some(node) = checker.unique_node(table) {
         table.accepts_string(node, text.len(), || name).then_some(())?;
-        return checker.pass_unique(tape.drafted(), |hasher| hasher.hash_one(text));
+        return checker.pass_unique(tape.drafted(), |hasher| hash_of_string(text, hasher));
     }
     if checker.pass_tag_value(table, name).is_some() {
         return Some(());

@@ -162,11 +162,6 @@ impl Table {
         !matches!(plan, Plan::Formula(formula) if !self.formulas[formula as usize].is_flat)
     }
 
-    #[inline(always)]
-    pub(crate) fn is_tagged(&self, plan: Plan) -> bool {
-        matches!(plan, Plan::Formula(formula) if self.formulas[formula as usize].tag.is_some())
-    }
-
     /// The verdict of a plan, given that of each rule by its position in [`rules`](Self::rules).
     #[inline(always)]
     pub(crate) fn evaluate(&self, plan: Plan, mut rule: impl FnMut(usize, RuleId) -> Verdict) -> Verdict {

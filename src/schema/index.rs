@@ -21,8 +21,9 @@ impl Index {
         let mut position = list.len() - 1;
         while let Some(entry) = list.get(position) {
             let (name, slots) = (entry.as_ref().as_name(), self.0.len());
-            let slot = self.slot(list, name, name.hash());
-            let is_displaced = slot != name.hash() as usize % slots;
+            let hash = name.hash();
+            let slot = self.slot(list, name, hash);
+            let is_displaced = slot != hash as usize & (slots - 1);
             if 2 * list.len() > slots || (is_displaced && slots < SMALL) {
                 (self.0, position) = (vec![EMPTY; 4 * slots].into(), 0);
             } else {

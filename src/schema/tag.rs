@@ -13,7 +13,7 @@ pub(crate) struct Tag {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Branch {
-    /// The tag among the rule's properties. It is one of the first 64.
+    /// The tag among the rule's properties. A rule with a whole outline has at most 64.
     pub(crate) property: u8,
     pub(crate) is_required: bool,
     pub(crate) node: NodeId,
@@ -23,8 +23,8 @@ pub(crate) struct Branch {
 
 impl Tag {
     fn of(table: &Table, rules: &[RuleId]) -> Option<Self> {
-        let properties = &table.objects[*rules.first()? as usize].properties;
-        properties.iter().take(64).find_map(|property| {
+        rules.iter().all(|&rule| table.objects[rule as usize].outline.is_whole()).then_some(())?;
+        table.objects[*rules.first()? as usize].properties.iter().find_map(|property| {
             let branches: Box<[_]> =
                 rules.iter().map(|&rule| Branch::of(table, rule, &property.name)).collect::<Option<_>>()?;
             let mut values: Vec<_> = branches.iter().map(|branch| branch.value.text()).collect();
@@ -37,7 +37,7 @@ impl Tag {
 impl Branch {
     fn of(table: &Table, rule: RuleId, name: &NameBuf) -> Option<Self> {
         let (rule, name) = (&table.objects[rule as usize], name.as_name());
-        let (at, property) = rule.property(name, name.hash()).filter(|&(at, _)| at < 64 && rule.outline.is_whole())?;
+        let (at, property) = rule.property(name, name.hash())?;
         let value = table.node(property.node).glance.only_string()?.clone();
         Some(Self { property: at as u8, is_required: at < rule.required, node: property.node, value })
     }

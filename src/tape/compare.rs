@@ -47,7 +47,7 @@ impl View<'_> {
                 Some(Ok(integer)) => hasher.hash_one(integer),
                 float => hasher.hash_one(float),
             },
-            Class::String => hasher.hash_one(self.text()),
+            Class::String => hash_of_string(self.text(), hasher),
             Class::Array => self.items().fold(1, |hash, item| hasher.hash_one((hash, item.hash_with(hasher)))),
             Class::Object => {
                 let member = |(key, value): (&str, Self)| hasher.hash_one((key, value.hash_with(hasher)));
@@ -55,4 +55,10 @@ impl View<'_> {
             }
         }
     }
+}
+
+/// What [`View::hash_with`] gives for a string with this text.
+#[inline(always)]
+pub(crate) fn hash_of_string(text: &str, hasher: &impl BuildHasher) -> u64 {
+    hasher.hash_one(text)
 }

@@ -13,6 +13,7 @@ mod quote;
 mod view;
 mod write;
 
+pub(crate) use compare::hash_of_string;
 pub use path::{Path, Segment};
 pub(crate) use path::{pointer_tokens, push_token};
 pub(crate) use quote::Quoted;
