@@ -1,6 +1,6 @@
 //! Each verb of the binary, from its start to its exit, on a usual input and on one ten times as long.
 
-#[path = "../tests/wire/bodies/mod.rs"]
+#[path = "../tests/reply/bodies/mod.rs"]
 mod bodies;
 mod support;
 

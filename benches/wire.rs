@@ -1,6 +1,6 @@
 //! `Reply`, from bytes to report, against the ways in which a gateway would read the same bodies without it.
 
-#[path = "../tests/wire/bodies/mod.rs"]
+#[path = "../tests/reply/bodies/mod.rs"]
 mod bodies;
 #[path = "wire/peers.rs"]
 mod peers;

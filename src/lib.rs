@@ -44,41 +44,43 @@
 //! - `tracing`: one warning for each reply that is cut.
 //! - `cli`: the binary `json-sofar`.
 
-mod bytes;
+mod base;
 mod check;
 mod complete;
-mod error;
-mod escapes;
-mod kind;
 mod lex;
-mod limits;
 mod locate;
-mod name;
-mod num;
 mod parser;
+mod provider;
 mod reply;
 mod schema;
-mod stack;
 #[cfg(feature = "futures")]
 mod stream;
 mod tape;
-mod vector;
-mod wire;
 
-pub use complete::{Completion, Mark, MarkKind};
-pub use error::{Error, ErrorKind};
-pub use kind::Kind;
-pub use limits::Limits;
-pub use parser::{Decision, Event, Note, NoteKind, OwnedEvent, Parser, ParserOptions, Pick, Rule};
-pub use reply::{
-    Call, CallRule, Cause, Finding, FindingKind, Outcome, Part, PartReport, Reply, ReplyOptions, Report, Source,
-    check_request,
-};
-pub use schema::{Schema, SchemaOptions};
+pub use base::error::*;
+pub use base::kind::Kind;
+pub use base::limits::Limits;
+pub use complete::*;
+pub use parser::*;
+pub use provider::*;
+pub use reply::*;
+pub use schema::*;
 #[cfg(feature = "futures")]
-pub use stream::{Input, ReplyStream, Update};
-pub use tape::{Items, Members, Path, Segment, View};
-pub use wire::{Delta, Dialect};
+pub use stream::*;
+pub use tape::*;
+
+// These tests turn the fast paths off, which no other crate can.
+#[cfg(test)]
+extern crate self as json_sofar;
+#[cfg(test)]
+#[path = "../tests/allocation/mod.rs"]
+mod allocation_tests;
+#[cfg(test)]
+#[path = "../tests/fast_paths/mod.rs"]
+mod fast_path_tests;
+#[cfg(test)]
+#[path = "../tests/reply/mod.rs"]
+mod reply_tests;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

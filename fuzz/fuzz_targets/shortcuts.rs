@@ -9,7 +9,8 @@ use json_sofar_fuzz::dice::Dice;
 use json_sofar_fuzz::model_text::{damage, reply};
 use json_sofar_fuzz::records::records;
 use json_sofar_fuzz::schemas::Keywords;
-use json_sofar_fuzz::shortcuts::{any_mode, check_shortcuts, token_schemas, tokens};
+use json_sofar_fuzz::shortcuts::{check_shortcuts, token_schemas, tokens};
+use json_sofar_fuzz::streaming::any_mode;
 use json_sofar_fuzz::trial::Trial;
 use serde_json::Value;
 

@@ -2,8 +2,8 @@
 
 use super::records::Tick;
 use super::{Checker, Demand, Frame, Role};
-use crate::kind::{Class, Container};
-use crate::name::Name;
+use crate::base::kind::{Class, Container};
+use crate::base::name::Name;
 use crate::schema::{Keyword, Node, Plan, Table, Tag, Way};
 
 impl Checker {

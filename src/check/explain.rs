@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::replay::string_or_number;
 use super::wording::{list, of_scalar, quoted};
 use super::{Checker, Demand, NONE, Role, Thread, Tick, accepts};
-use crate::error::{Error, ErrorKind};
-use crate::kind::Class;
-use crate::name::Name;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::kind::Class;
+use crate::base::name::Name;
 use crate::schema::{Formula, Gate, Keyword, NodeId, Plan, Scalar, Table, Verdict};
 use crate::tape::{Segment, Tape, View, push_token};
 

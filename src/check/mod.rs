@@ -27,9 +27,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::kind::{Class, Container};
+use crate::base::kind::{Class, Container};
+use crate::base::stack::Stack;
 use crate::schema::{Follower, Keyword, NodeId, Outline, Plan, Progress, Table, Verdict, Way};
-use crate::stack::Stack;
 use crate::tape::View;
 use records::{Frame, NONE, Tick};
 use scalar::Awaited;

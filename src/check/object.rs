@@ -1,7 +1,7 @@
 //! The threads on an object.
 
 use super::{Checker, NONE, Role, Thread};
-use crate::name::Name;
+use crate::base::name::Name;
 use crate::schema::{Keyword, ObjectRule, Scalar, Table};
 
 impl Checker {

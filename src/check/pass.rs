@@ -7,8 +7,8 @@
 
 use super::scalar::Awaited;
 use super::{Checker, Demand, Frame, NONE, Role, Thread};
-use crate::kind::{Class, Container};
-use crate::name::Name;
+use crate::base::kind::{Class, Container};
+use crate::base::name::Name;
 use crate::schema::{Node, NodeId, ObjectRule, Outline, Plan, Scalar, Spelled, Table, Verdict, Way};
 
 impl Checker {

@@ -1,7 +1,7 @@
 //! Carries verdicts up the stack, and takes back those of a refused token.
 
 use super::{Checker, Frame, NONE, Role, Thread};
-use crate::kind::{Class, Container};
+use crate::base::kind::{Class, Container};
 use crate::schema::{Outline, Plan, Table, Verdict, Verdicts};
 use crate::tape::View;
 

@@ -1,6 +1,6 @@
 //! What the checker's stack is made of.
 
-use crate::kind::Container;
+use crate::base::kind::Container;
 use crate::schema::{Keyword, NodeId, Outline, RuleId, Verdict, Way};
 
 /// Counts tokens. The text of a string is one, however it is split.

@@ -1,8 +1,8 @@
 //! Checks a whole value that did not come from the model, such as a `default`.
 
 use super::Checker;
-use crate::kind::{Class, Container};
-use crate::name::Name;
+use crate::base::kind::{Class, Container};
+use crate::base::name::Name;
 use crate::schema::{NodeId, Scalar, Table};
 use crate::tape::View;
 

@@ -1,8 +1,8 @@
 //! The demands on a string, number or literal, which need no threads.
 
 use super::Checker;
-use crate::kind::Class;
-use crate::name::Name;
+use crate::base::kind::Class;
+use crate::base::name::Name;
 use crate::schema::{NodeId, Plan, Progress, Scalar, Table, Verdict};
 use crate::tape::View;
 

@@ -4,8 +4,8 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Checker, Frame, Role};
-use crate::kind::Container;
-use crate::name::Name;
+use crate::base::kind::Container;
+use crate::base::name::Name;
 use crate::schema::{Formula, Gate, Keyword, Node, Table, Verdict};
 use crate::tape::{View, hash_of_string};
 

@@ -2,8 +2,8 @@
 
 use super::explain::{Reason, Subject, culprit, of_gate};
 
-use crate::error::Excerpt;
-use crate::kind::Class;
+use crate::base::error::Excerpt;
+use crate::base::kind::Class;
 use crate::schema::{Keyword, NodeId, Plan, Progress, RuleId, Scalar, Table, Verdict, Whole};
 use crate::tape::Quoted;
 

@@ -10,7 +10,7 @@ use super::open::{Child, Fate, Open};
 use super::select::{Pick, Selection};
 use super::stray::Stray;
 use super::{Goal, Goals, Solver, add_goal, shunned};
-use crate::kind::Class;
+use crate::base::kind::Class;
 use crate::schema::{Contains, Table};
 use crate::tape::{Tape, View};
 

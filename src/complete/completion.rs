@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::patch::Patch;
 use super::{Mark, MarkKind};
-use crate::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind};
 use crate::tape::{Tape, View};
 
 /// A value that satisfies the schema and holds all that had arrived, with a [`Mark`] on whatever did not arrive whole.

@@ -7,8 +7,8 @@ use super::choices::Choices;
 use super::implied::Fits;
 use super::open::{Child, Fate, Open};
 use super::{Goal, Goals, Solver};
+use crate::base::kind::Container;
 use crate::check::Role;
-use crate::kind::Container;
 use crate::schema::{NodeId, Plan, Scalar, Verdict};
 
 impl<'a> Solver<'a> {

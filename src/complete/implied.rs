@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::open::Open;
 use super::supply::witness;
+use crate::base::kind::Class;
+use crate::base::name::Name;
+use crate::base::num::Num;
 use crate::check::{Checker, Role};
-use crate::kind::Class;
-use crate::name::Name;
-use crate::num::Num;
 use crate::schema::{NodeId, NumberRule, RuleId, Scalar, Table, Verdict, Whole};
 use crate::tape::Segment;
 
@@ -123,7 +123,7 @@ fn fits_listed(table: &Table, checker: &Checker, depth: usize, text: &str) -> Fi
     if listed.peek().is_none() || !rules_out(table, checker, depth, Class::String, is_free) {
         return Fits::Free;
     }
-    let is_allowed = |choice: &&crate::name::NameBuf| {
+    let is_allowed = |choice: &&crate::base::name::NameBuf| {
         let check = |rule| table.check_rule(rule, Scalar::String(choice.as_name()), &mut Default::default());
         !rules_out(table, checker, depth, Class::String, |rule| check(rule).unwrap_or(Verdict::Fail))
     };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::error::Excerpt;
+use crate::base::error::Excerpt;
 
 /// How a value in a [`Completion`](super::Completion) came to be there. A mark other than `Cut` covers everything
 /// beneath it.

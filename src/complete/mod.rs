@@ -30,7 +30,7 @@ use std::rc::Rc;
 use serde_json::Value;
 use smallvec::SmallVec;
 
-use crate::kind::Class;
+use crate::base::kind::Class;
 use crate::schema::{NodeId, Table};
 
 /// Something that a value must be or do.

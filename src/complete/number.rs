@@ -3,8 +3,8 @@
 use super::select::{Known, Selection};
 use super::supply::scalar_satisfies;
 use super::{Goal, Solver};
-use crate::kind::Class;
-use crate::num::Num;
+use crate::base::kind::Class;
+use crate::base::num::Num;
 use crate::schema::{NumberRule, Scalar, Whole};
 
 /// How many multiples are tried on each side of a point.

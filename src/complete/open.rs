@@ -11,9 +11,9 @@ use super::path::Cutoff;
 use super::select::Known;
 use super::supply::scalar_satisfies;
 use super::{Addition, Goal, Goals, MarkKind, Solver, add_goal, admits};
+use crate::base::kind::{Class, Container, Literal};
+use crate::base::num::Num;
 use crate::check::Role;
-use crate::kind::{Class, Container, Literal};
-use crate::num::Num;
 use crate::schema::{NodeId, Scalar};
 use crate::tape::{Segment, View};
 

@@ -1,8 +1,8 @@
 //! What a search has found, and the value and marks that follow from it.
 
 use super::{Addition, Mark, MarkKind};
-use crate::kind::{Class, Literal};
-use crate::num::Num;
+use crate::base::kind::{Class, Literal};
+use crate::base::num::Num;
 use crate::tape::{Segment, Tape, Tip, push_token};
 
 /// What becomes of the unfinished child of the deepest container that is kept.

@@ -7,8 +7,8 @@ use super::implied::{self, Fits};
 use super::open::{Child, Fate, Open};
 use super::patch::{Ending, Patch};
 use super::{BACKTRACK, Completion, Goal, Goals, Solver};
+use crate::base::error::{Error, ErrorKind};
 use crate::check::Checker;
-use crate::error::{Error, ErrorKind};
 use crate::schema::{NodeId, Table};
 use crate::tape::{Tape, Tip};
 

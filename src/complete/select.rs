@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::choices::Choices;
 use super::stray::Stray;
 use super::{Goal, Solver};
+use crate::base::kind::Class;
 use crate::check::Checker;
-use crate::kind::Class;
 use crate::schema::{Formula, Gate, Plan, Progress, RuleId, Scalar, Table, UNSATISFIABLE, Verdict, Verdicts};
 
 /// What has arrived of the value.

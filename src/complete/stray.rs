@@ -1,8 +1,8 @@
 //! Failing an `unevaluated*` keyword: with a child that nothing beside it evaluates, and that it refuses.
 
 use super::Solver;
+use crate::base::name::Name;
 use crate::check;
-use crate::name::Name;
 use crate::schema::{Formula, NodeId, Table};
 use crate::tape::View;
 

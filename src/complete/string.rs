@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::select::{Known, Selection};
 use super::supply::scalar_satisfies;
 use super::{Goal, Solver};
-use crate::kind::Class;
-use crate::name::Name;
+use crate::base::kind::Class;
+use crate::base::name::Name;
 use crate::schema::{Automaton, Scalar, Table, Walk};
 
 /// ASCII, in the order in which we would rather add it. A space comes first, since it adds no meaning.

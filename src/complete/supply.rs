@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::select::Known;
 use super::{Addition, Goal, Goals, MarkKind, Solver, admits, implied};
+use crate::base::kind::Class;
 use crate::check;
-use crate::kind::Class;
 use crate::schema::{NodeId, Scalar, Table, UNSATISFIABLE, Witness};
 use crate::tape::Tape;
 
@@ -52,7 +52,7 @@ pub(super) fn scalar_satisfies(table: &Table, goals: &[Goal], scalar: Scalar<'_>
         (Goal::Fails(node), _) => !table.accepts(*node, scalar),
         (Goal::Differs(other), Scalar::String(text)) => other.as_str() != Some(text.text()),
         (Goal::Differs(other), Scalar::Number(number)) => {
-            other.as_number().and_then(crate::num::Num::of) != Some(number)
+            other.as_number().and_then(crate::base::num::Num::of) != Some(number)
         }
         (Goal::Matches(pattern), Scalar::String(text)) => table.matches(*pattern, text.text()),
         _ => admits(table, std::slice::from_ref(goal), scalar.class()),

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
 use super::input::BLOCK;
-use crate::escapes::unicode_escape;
-use crate::vector::{Unescaped, before, not_text, unescape};
+use crate::base::escapes::unicode_escape;
+use crate::base::vector::{Unescaped, before, not_text, unescape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Run {

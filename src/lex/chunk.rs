@@ -1,6 +1,6 @@
 //! A chunk on its way through the lexer. A long one is validated as UTF-8 at once, which is far cheaper than bit by bit.
 
-use crate::bytes::{is_continuation, whole_characters};
+use crate::base::bytes::{is_continuation, whole_characters};
 
 /// From this length on, that and the lexer's wide reads pay off.
 pub(crate) const LONG_CHUNK: usize = 64;

@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
-use crate::escapes::{SHORT_ESCAPES, hex};
+use crate::base::escapes::{SHORT_ESCAPES, hex};
 
 /// What the escapes of the open string have been.
 #[derive(Debug, Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::ErrorKind;
+use crate::base::error::ErrorKind;
 
 /// Something that is not JSON but has a single reading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

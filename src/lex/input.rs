@@ -1,7 +1,7 @@
 //! A cursor over one chunk that reads many bytes at a time, however few are left.
 
 use super::{State, Stop};
-use crate::bytes::short_word;
+use crate::base::bytes::short_word;
 
 /// How far the lexer may look ahead in a text.
 pub(super) const BLOCK: usize = 64;

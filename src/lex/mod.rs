@@ -20,9 +20,9 @@ pub(crate) use chunk::{Chunk, LONG_CHUNK};
 pub(crate) use fault::{Fault, Slip};
 pub(crate) use sink::{Discard, Flow, Halt, Sink, WholeSink};
 
-use crate::error::Place;
-use crate::kind::Literal;
-use crate::limits::Limits;
+use crate::base::error::Place;
+use crate::base::kind::Literal;
+use crate::base::limits::Limits;
 use escape::Escapes;
 use input::Input;
 use number::Phase;

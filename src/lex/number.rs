@@ -4,8 +4,8 @@ use std::hint::select_unpredictable;
 
 use super::input::Input;
 use super::{Fault, Lexer, Sink, Step, Stop};
-use crate::bytes::{bytes_before, non_digits};
-use crate::kind::Spelling;
+use crate::base::bytes::{bytes_before, non_digits};
+use crate::base::kind::Spelling;
 
 /// The last part of the number that has begun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

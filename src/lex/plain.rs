@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 
 use super::number::Phase;
 use super::{Lexer, Sink, State};
-use crate::bytes::short_word;
+use crate::base::bytes::short_word;
 
 const ANY: u8 = 1;
 const NOT_TEXT: u8 = 2;

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use crate::kind::Container;
+use crate::base::kind::Container;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lines {

@@ -1,8 +1,8 @@
 //! Where the lexer's tokens go.
 
 use super::Slip;
-use crate::kind::{Container, Literal, Spelling};
-use crate::name::{Short, WINDOW};
+use crate::base::kind::{Container, Literal, Spelling};
+use crate::base::name::{Short, WINDOW};
 
 /// A sink's request to stop. The lexer has taken the token, and can go on from there.
 #[derive(Debug, Clone, Copy)]

@@ -5,7 +5,7 @@ use super::escape::Escapes;
 use super::input::Input;
 use super::utf8::Utf8;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
-use crate::bytes::{bytes_before, first_below, first_equal};
+use crate::base::bytes::{bytes_before, first_below, first_equal};
 
 impl Lexer {
     /// Takes the opening quote of a key or a string.

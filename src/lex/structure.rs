@@ -7,8 +7,8 @@ use super::input::Input;
 use super::number::Phase;
 use super::whole::decline;
 use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
-use crate::bytes::{ONES, bytes_before};
-use crate::kind::{Container, Literal};
+use crate::base::bytes::{ONES, bytes_before};
+use crate::base::kind::{Container, Literal};
 
 impl Lexer {
     #[inline(always)]

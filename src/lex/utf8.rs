@@ -1,6 +1,6 @@
 //! UTF-8 validation that can stop and go on inside a character.
 
-use crate::bytes::HIGH_BITS;
+use crate::base::bytes::HIGH_BITS;
 
 /// How much of a character is still due: a bit offset into a row of [`NEXT`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

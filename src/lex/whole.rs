@@ -8,9 +8,9 @@ use super::blocks;
 use super::input::{BLOCK, Input};
 use super::number::ENDS_NUMBER;
 use super::{Flow, Lexer, Sink, State, Step, Stop};
-use crate::kind::{Literal, Spelling};
-use crate::name::{Short, WINDOW};
-use crate::vector::{BASELINE, not_text};
+use crate::base::kind::{Literal, Spelling};
+use crate::base::name::{Short, WINDOW};
+use crate::base::vector::{BASELINE, not_text};
 
 const HALF: usize = WINDOW / 2;
 

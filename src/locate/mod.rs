@@ -6,7 +6,7 @@ pub(crate) use skip::Skipper;
 
 use std::hint::select_unpredictable;
 
-use crate::bytes::{ONES, first_below, first_equal, short_word};
+use crate::base::bytes::{ONES, first_below, first_equal, short_word};
 
 /// What the next thing that is not white space would open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use super::document::Document;
 use super::event::{Dynamic, Event, Listener};
 use super::note::NoteKind;
 use super::{Parser, Pick};
-use crate::error::{Error, ErrorKind};
+use crate::base::error::{Error, ErrorKind};
 
 /// The claim of a candidate to be the value, from the weakest up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
@@ -211,7 +211,7 @@ impl Parser {
     }
 }
 
-pub(super) fn ambiguous(second: crate::error::Place, fact: &str) -> Error {
+pub(super) fn ambiguous(second: crate::base::error::Place, fact: &str) -> Error {
     let message = format!(
         "the text holds two different values that {fact}, of which this is the second; pick the first or the last"
     );

@@ -3,9 +3,9 @@
 use super::event::{Event, Listener};
 use super::note::{Note, NoteKind};
 use super::rule::RuleCheck;
+use crate::base::error::{Error, Place};
 use crate::check::Checker;
 use crate::complete::Offender;
-use crate::error::{Error, Place};
 use crate::schema::NodeId;
 use crate::tape::Tape;
 

@@ -5,8 +5,8 @@ use super::event::{Dynamic, Listener};
 use super::feed::Feed;
 use super::search::Phase;
 use super::{Parser, Pick};
+use crate::base::error::{Error, ErrorKind};
 use crate::complete::{Completion, Cutoff};
-use crate::error::{Error, ErrorKind};
 use crate::lex::{Discard, Stop};
 use crate::tape::Tip;
 
@@ -101,7 +101,7 @@ impl Parser {
             Tip::String => "in a string",
             Tip::Number => "in a number",
             Tip::Literal(_) => "in a literal",
-            Tip::Nothing if tape.top().container == Some(crate::kind::Container::Array) => "in an array",
+            Tip::Nothing if tape.top().container == Some(crate::base::kind::Container::Array) => "in an array",
             Tip::Nothing => "in an object",
         };
         Error::new(ErrorKind::Cut, format!("the text ends {place}"))

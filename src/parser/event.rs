@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Note;
-use crate::kind::Kind;
+use crate::base::kind::Kind;
 use crate::tape::{Path, View};
 
 /// Something that has just happened; see [`Parser::push_with`](super::Parser::push_with).

@@ -21,9 +21,9 @@ pub use rule::{Decision, Rule};
 
 use std::{fmt, io};
 
+use crate::base::error::{Error, ErrorKind, Place};
+use crate::base::kind::Container;
 use crate::complete::Completion;
-use crate::error::{Error, ErrorKind, Place};
-use crate::kind::Container;
 use crate::lex::{Discard, Lexer, Stop};
 use crate::locate::Locator;
 use crate::schema::Schema;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::error::Excerpt;
+use crate::base::error::Excerpt;
 use crate::lex::Slip;
 
 /// The kinds of [`Note`].

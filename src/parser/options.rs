@@ -1,7 +1,7 @@
 //! How a parser reads.
 
 use super::Parser;
-use crate::limits::Limits;
+use crate::base::limits::Limits;
 use crate::schema::Schema;
 
 /// Which value counts when the text holds several different ones that fit the schema.
@@ -66,9 +66,9 @@ impl ParserOptions {
         self
     }
 
-    /// Turns the fast paths off, for tests that hold them against the plain one.
-    #[doc(hidden)]
-    pub fn without_shortcuts(mut self) -> Self {
+    /// Turns the fast paths off, for tests that hold them against the general way.
+    #[cfg(any(test, fuzzing))]
+    pub fn without_fast_paths(mut self) -> Self {
         self.is_plain = true;
         self
     }

@@ -5,7 +5,7 @@ use super::document::Document;
 use super::event::{Dynamic, Listener, Silent};
 use super::feed::Feed;
 use super::search::Phase;
-use crate::error::Error;
+use crate::base::error::Error;
 use crate::lex::{Chunk, LONG_CHUNK, Lexer, Sink, Stop};
 use crate::schema::Table;
 use crate::tape::MOST_TEXT;

@@ -4,11 +4,11 @@ use super::document::Document;
 use super::event::Listener;
 use super::feed::Feed;
 use super::token::Token;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::name::Name;
 use crate::check::Subject;
 use crate::complete::Offender;
-use crate::error::{Error, ErrorKind};
 use crate::lex::{Flow, Halt};
-use crate::name::Name;
 use crate::schema::Scalar;
 use crate::tape::{Tip, View};
 

@@ -3,9 +3,9 @@
 use super::contest::Standing;
 use super::event::{Dynamic, Listener};
 use super::{Parser, Pick};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::kind::Class;
 use crate::complete::Offender;
-use crate::error::{Error, ErrorKind};
-use crate::kind::Class;
 use crate::lex::{Chunk, Discard, Fault, Stop};
 use crate::locate::{Opening, Seeking, Sign, Skipper};
 use crate::schema::NodeId;

@@ -1,8 +1,8 @@
 //! A token on its way from the lexer to a checker.
 
+use crate::base::kind::{Class, Container, Literal, Spelling};
+use crate::base::num::Num;
 use crate::check::{Checker, Subject};
-use crate::kind::{Class, Container, Literal, Spelling};
-use crate::num::Num;
 use crate::schema::{Scalar, Table};
 use crate::tape::{Tape, View};
 

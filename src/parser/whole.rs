@@ -7,10 +7,10 @@ use super::document::Document;
 use super::event::{Event, Listener};
 use super::feed::Feed;
 use super::token::Token;
+use crate::base::kind::{Class, Kind, Literal, Spelling};
+use crate::base::name::{Name, Short, WINDOW};
 use crate::check::Checker;
-use crate::kind::{Class, Kind, Literal, Spelling};
 use crate::lex::{Flow, WholeSink};
-use crate::name::{Name, Short, WINDOW};
 use crate::schema::{Node, Plan, Table};
 use crate::tape::{Tape, hash_of_string};
 

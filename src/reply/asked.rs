@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use crate::error::Excerpt;
+use crate::base::error::Excerpt;
 use crate::{Error, ErrorKind, Limits, Schema};
 
 #[derive(Debug, Clone, Default)]

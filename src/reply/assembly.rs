@@ -6,7 +6,7 @@ use super::asked::Asked;
 use super::calls::{CallEnding, Calls};
 use super::ending::{Ending, Stop};
 use super::text::{Listener, Part, Text, append};
-use crate::wire::{Channel, Delta, Sink};
+use crate::provider::{Channel, Delta, Sink};
 use crate::{Error, ErrorKind, ParserOptions, Schema};
 
 #[derive(Debug, Clone)]

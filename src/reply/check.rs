@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::asked::Asked;
 use super::request::{limit_names, reads_limit};
 use super::{Reply, stops};
-use crate::error::Excerpt;
-use crate::wire::Dialect;
+use crate::base::error::Excerpt;
+use crate::provider::Dialect;
 use crate::{Error, Limits, Parser, Schema};
 
 /// JSON averages three to four bytes a token, so a limit is only called too small with the benefit of the doubt.

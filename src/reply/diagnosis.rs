@@ -6,8 +6,8 @@ use super::asked::TokenLimit;
 use super::assembly::Assembly;
 use super::request::{limit_names, reads_limit};
 use super::{Cause, Outcome, PartReport, Report};
-use crate::error::Excerpt;
-use crate::wire::Dialect;
+use crate::base::error::Excerpt;
+use crate::provider::Dialect;
 
 pub(super) fn message(report: &Report, assembly: &Assembly) -> Cow<'static, str> {
     if report.outcome == Outcome::Complete {

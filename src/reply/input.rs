@@ -1,7 +1,7 @@
 //! Routes bytes to the wire, or straight to the content when they are the model's own text.
 
 use super::assembly::Feed;
-use crate::wire::{Channel, Dialect, Signature, Sink, Sniffer, Wire};
+use crate::provider::{Channel, Dialect, Signature, Sink, Sniffer, Wire};
 use crate::{Error, ErrorKind, Limits, Parser, Schema};
 
 /// What the bytes given to a [`Reply`](super::Reply) are.

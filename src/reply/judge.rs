@@ -6,7 +6,7 @@ use super::assembly::Assembly;
 use super::ending::Stop;
 use super::text::Text;
 use super::{Call, Cause, Outcome, PartReport, Report, diagnosis};
-use crate::wire::Dialect;
+use crate::provider::Dialect;
 use crate::{Error, ErrorKind};
 
 /// `error` is why reading stopped short of the body's end, if it did.

@@ -28,7 +28,7 @@ pub use options::ReplyOptions;
 pub use report::{PartReport, Report};
 pub use text::Part;
 
-use crate::wire::{Delta, Dialect, Sink};
+use crate::provider::{Delta, Dialect, Sink};
 use crate::{Decision, Error, ErrorKind, Event, Parser, Rule, Schema};
 use assembly::{Assembly, Feed};
 use input::Input;

@@ -82,7 +82,7 @@ impl ReplyOptions {
     }
 
     /// Turns learned frames off, for tests that hold them against the full parse.
-    #[doc(hidden)]
+    #[cfg(any(test, fuzzing))]
     pub fn parse_every_event(mut self) -> Self {
         self.parses_every_event = true;
         self

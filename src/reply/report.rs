@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 
 use super::{Cause, Outcome};
-use crate::wire::Dialect;
+use crate::provider::Dialect;
 use crate::{Completion, Error, ErrorKind, Mark, Note, View};
 
 /// What became of a reply, from [`Reply::finish`](super::Reply::finish).

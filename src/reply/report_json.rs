@@ -6,8 +6,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::ser::Formatter;
 
 use super::{Cause, Outcome, PartReport, Report};
+use crate::provider::Dialect;
 use crate::tape::{Quoted, View};
-use crate::wire::Dialect;
 
 /// Something to serialize, and whether its values go out as text for [`Verbatim`] rather than as data.
 struct Json<'a, T> {

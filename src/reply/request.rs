@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::asked::{Asked, LazySchema, TokenLimit};
-use crate::wire::Dialect;
+use crate::provider::Dialect;
 
 /// Paths are written in camel case where a provider has it, and are found in snake case too.
 const CONTENT_SCHEMAS: [&str; 12] = [

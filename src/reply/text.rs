@@ -1,6 +1,6 @@
 //! The text of one part of a reply, and the parser that reads it.
 
-use crate::bytes::short_word;
+use crate::base::bytes::short_word;
 use crate::{Error, ErrorKind, Event, Parser, Rule, Schema};
 
 /// The part of a reply that an event belongs to.

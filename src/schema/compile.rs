@@ -10,7 +10,7 @@ use super::SchemaOptions;
 use super::plan::{self, Logic, Source};
 use super::table::{NodeId, Origin, Table};
 use super::{outline, tag};
-use crate::error::{Error, ErrorKind, Excerpt};
+use crate::base::error::{Error, ErrorKind, Excerpt};
 
 /// How the keywords of a subschema are to be read.
 #[derive(Clone)]

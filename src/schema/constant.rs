@@ -11,8 +11,8 @@ use super::listing::Listing;
 use super::plan::{Source, Term};
 use super::scalars::{NumberRule, StringRule, Whole};
 use super::table::{NodeId, Origin};
-use crate::kind::Class;
-use crate::num::Num;
+use crate::base::kind::Class;
+use crate::base::num::Num;
 
 /// The values that a subschema lists, by class.
 #[derive(Default)]

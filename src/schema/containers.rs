@@ -4,7 +4,7 @@ use super::index::Index;
 use super::order::{Order, Spelled};
 use super::outline::Outline;
 use super::table::{NodeId, Table};
-use crate::name::{Name, NameBuf};
+use crate::base::name::{Name, NameBuf};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Contains {

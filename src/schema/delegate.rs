@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::automaton::Automaton;
 use super::formats;
 use super::table::Table;
-use crate::num::Num;
+use crate::base::num::Num;
 
 #[derive(Debug)]
 pub(crate) struct Delegate {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::listing::Listing;
 use super::scalars::{Bound, NumberRule, StringRule, Whole};
 use super::table::{Plan, Table};
-use crate::bytes::{bytes_before, non_digits};
-use crate::kind::{Class, Spelling};
-use crate::name::{Name, NameBuf};
+use crate::base::bytes::{bytes_before, non_digits};
+use crate::base::kind::{Class, Spelling};
+use crate::base::name::{Name, NameBuf};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Glance {
@@ -131,7 +131,7 @@ fn whole_part(number: u128) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::num::Num;
+    use crate::base::num::Num;
 
     fn lets_through(minimum: Option<Bound>, maximum: Option<Bound>, text: &str) -> bool {
         let spelling = if text.contains('.') { Spelling::Fraction } else { Spelling::Integer };

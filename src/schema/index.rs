@@ -1,6 +1,6 @@
 //! Finds a name among those of a schema by its hash: a few instructions, with no call and no loop to mispredict.
 
-use crate::name::{Name, NameBuf};
+use crate::base::name::{Name, NameBuf};
 
 const EMPTY: u32 = u32::MAX;
 

@@ -10,9 +10,9 @@ use super::plan::{Logic, Source, Term};
 use super::reader::{Entry, Reader};
 use super::scalars::{Bound, NumberRule, StringRule, Whole};
 use super::table::{NodeId, Origin};
-use crate::error::{Error, ErrorKind, Excerpt};
-use crate::kind::Class;
-use crate::num::Num;
+use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::base::kind::Class;
+use crate::base::num::Num;
 
 impl<'r> Compiler<'r> {
     pub(super) fn subschema(

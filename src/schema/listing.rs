@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::index::Index;
-use crate::name::{Name, NameBuf};
+use crate::base::name::{Name, NameBuf};
 
 /// Up to this many are compared with a prefix one by one.
 const FEW: usize = 8;

@@ -38,8 +38,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
-use crate::error::Error;
-use crate::limits::Limits;
+use crate::base::error::Error;
+use crate::base::limits::Limits;
 
 /// A compiled JSON Schema. Clones share it, on any thread.
 ///

@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicU8, AtomicU16};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x32};
 
-use crate::name::{Name, Short, WINDOW, fingerprint};
-use crate::vector::BASELINE;
+use crate::base::name::{Name, Short, WINDOW, fingerprint};
+use crate::base::vector::BASELINE;
 
 /// Only so many properties are ever expected.
 pub(super) const EXPECTED: usize = 64;

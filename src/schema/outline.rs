@@ -3,7 +3,7 @@
 use super::containers::{ArrayRule, ObjectRule};
 use super::order::{EXPECTED, Spelled};
 use super::table::{NodeId, RuleId, Table};
-use crate::kind::Container;
+use crate::base::kind::Container;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]

@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 
 use super::formula::{Formula, Gate};
 use super::table::{Node, NodeId, Plan, RuleId, Table};
-use crate::error::{Error, ErrorKind};
-use crate::kind::Class;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::kind::Class;
 
 /// How many subschemas may apply to one value through one another.
 const MOST_NESTED: usize = 200;

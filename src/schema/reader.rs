@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 use super::compile::{Compiler, Context, unresolved};
 use super::delegate::Delegate;
 use super::table::{NodeId, Origin};
-use crate::error::{Error, ErrorKind, Excerpt};
-use crate::num::Num;
+use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::base::num::Num;
 
 /// A keyword that is present and counts in this draft.
 #[derive(Clone, Copy)]

@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use super::formula::Verdict;
 use super::listing::Listing;
 use super::table::{Keyword, Node, NodeId, Plan, Table};
-use crate::kind::{Class, Literal, Spelling};
-use crate::name::{Name, NameBuf};
-use crate::num::Num;
+use crate::base::kind::{Class, Literal, Spelling};
+use crate::base::name::{Name, NameBuf};
+use crate::base::num::Num;
 
 /// Whether a number must be whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

@@ -2,7 +2,7 @@
 
 use super::formula::{Formula, Gate};
 use super::table::{NodeId, Plan, RuleId, Table};
-use crate::kind::Class;
+use crate::base::kind::Class;
 
 /// The size of a subschema that no value satisfies.
 pub(crate) const UNSATISFIABLE: u32 = u32::MAX;

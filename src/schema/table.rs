@@ -10,8 +10,8 @@ use super::formula::Formula;
 use super::glance::Glance;
 use super::scalars::{NumberRule, StringRule};
 use super::size::Sizes;
-use crate::kind::Class;
-use crate::limits::Limits;
+use crate::base::kind::Class;
+use crate::base::limits::Limits;
 
 /// A subschema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -1,8 +1,8 @@
 //! The member whose string alone picks the branch of a union, as in most that tools and typed languages write.
 
 use super::table::{NodeId, Plan, RuleId, Table};
-use crate::kind::Class;
-use crate::name::NameBuf;
+use crate::base::kind::Class;
+use crate::base::name::NameBuf;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Tag {

@@ -1,9 +1,9 @@
 //! The tape's bytes, with room kept past the end so that short writes and reads need no loop.
 
 use super::{CONTAINER_HEADER, TEXT_HEADER};
-use crate::bytes::whole_characters;
-use crate::kind::Class;
-use crate::name::{HEAD, Name, Short, WINDOW};
+use crate::base::bytes::whole_characters;
+use crate::base::kind::Class;
+use crate::base::name::{HEAD, Name, Short, WINDOW};
 
 /// Enough for any header, and for a window after it.
 const ROOM: usize = 8 + WINDOW;

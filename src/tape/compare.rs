@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashMap;
 
 use super::View;
-use crate::kind::Class;
+use crate::base::kind::Class;
 
 impl View<'_> {
     /// Whether two finished values are equal.

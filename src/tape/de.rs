@@ -7,9 +7,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 use serde::{Deserialize, forward_to_deserialize_any};
 
 use super::{Items, Members, Segment, View, push_token};
-use crate::error::{Error, ErrorKind, Excerpt};
-use crate::kind::Class;
-use crate::num::Num;
+use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::base::kind::Class;
+use crate::base::num::Num;
 
 impl<'a> View<'a> {
     /// Reads what is shown into a Rust type. Strings can be borrowed.

@@ -6,8 +6,8 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::arena::Arena;
 use super::{CONTAINER_HEADER, Level, Repeat, Tape, Tip, View};
-use crate::kind::Class;
-use crate::name::{Name, Short, fingerprint};
+use crate::base::kind::Class;
+use crate::base::name::{Name, Short, fingerprint};
 
 /// An object with this many members gets an index for the keys that its Bloom filter leaves in doubt.
 const INDEXED: u32 = 24;

@@ -21,9 +21,9 @@ pub use view::{Items, Members, View};
 
 use serde_json::Value;
 
-use crate::kind::{Class, Container, Literal};
-use crate::name::{Name, Short};
-use crate::stack::Stack;
+use crate::base::kind::{Class, Container, Literal};
+use crate::base::name::{Name, Short};
+use crate::base::stack::Stack;
 use arena::Arena;
 use keys::KeyIndex;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::{Tape, Tip};
-use crate::kind::Container;
+use crate::base::kind::Container;
 
 /// The place of a value in its document. It costs nothing until it is read.
 ///

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x16};
 
-use crate::vector::BASELINE;
+use crate::base::vector::BASELINE;
 
 /// The first bytes of the characters that may need an escape, other than controls below a space.
 const SUSPECTS: [u8; 6] = [b'"', b'\\', 0x7F, 0xC2, 0xD8, 0xE2];

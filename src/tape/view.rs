@@ -5,8 +5,8 @@ use std::fmt;
 use serde_json::Value;
 
 use super::{CONTAINER_HEADER, Tape, Tip, pointer_tokens};
-use crate::kind::{Class, Kind};
-use crate::num::Num;
+use crate::base::kind::{Class, Kind};
+use crate::base::num::Num;
 
 /// What has arrived of a value, borrowed from its parser.
 ///

@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::View;
 use super::quote::push_quoted;
-use crate::kind::Class;
-use crate::num::Num;
+use crate::base::kind::Class;
+use crate::base::num::Num;
 
 /// A formatter costs too much for each token, so it gets about this many bytes at a time.
 const BATCH: usize = 8 << 10;

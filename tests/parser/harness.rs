@@ -5,7 +5,7 @@ use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use serde_json::Value;
 
-use crate::support::dice::Dice;
+use super::support::dice::Dice;
 
 /// Runs `property` on `weight` times 256 cases, the same ones on every run.
 ///

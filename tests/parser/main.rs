@@ -16,7 +16,6 @@ mod promises;
 mod rules;
 mod schemas;
 mod sharing;
-mod shortcuts;
 #[path = "../support/mod.rs"]
 mod support;
 mod values;

@@ -13,7 +13,6 @@ pub mod model_text;
 pub mod records;
 pub mod rules;
 pub mod schemas;
-pub mod shortcuts;
 pub mod streaming;
 pub mod syntax;
 pub mod trial;

@@ -1,10 +1,11 @@
 //! What must hold while any text streams, whether or not it is JSON.
 
-use json_sofar::{Decision, Error, Event, Kind, Mark, Note, OwnedEvent, Parser, Rule, Schema, View};
+use json_sofar::{
+    Decision, Error, Event, Kind, Mark, Note, OwnedEvent, Parser, ParserOptions, Pick, Rule, Schema, View,
+};
 use serde_json::Value;
 
 use super::dice::{Dice, chunks};
-use super::shortcuts::any_mode;
 use super::trial::Trial;
 use super::values::token;
 
@@ -191,4 +192,10 @@ pub fn check_nothing_invalid(trial: &Trial, text: &[u8], seed: u64) {
     }
     check(parser.finish().map(|view| view.to_value()), fed);
     check(parser.complete().map(|completion| completion.to_value()), fed);
+}
+
+/// Any of the ways to read.
+pub fn any_mode(dice: &mut Dice, options: ParserOptions) -> ParserOptions {
+    let options = options.strict(dice.one_in(5)).keep_going(dice.one_in(5));
+    options.pick(dice.pick(&[Pick::Only, Pick::Only, Pick::First, Pick::Last]))
 }

@@ -7,13 +7,13 @@ use serde_json::Value;
 use smallvec::SmallVec;
 
 use super::{Draft, Member};
+use crate::base::kind::Class;
+use crate::base::name::Name;
 use crate::complete::choices::Choices;
 use crate::complete::open::{Child, Fate};
 use crate::complete::select::Pick;
 use crate::complete::stray::Stray;
 use crate::complete::{Goal, Solver, add_goal, shunned};
-use crate::kind::Class;
-use crate::name::Name;
 use crate::schema::{ObjectRule, Scalar};
 
 /// One way to make a rule fail, or to differ from a value.

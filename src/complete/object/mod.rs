@@ -11,7 +11,7 @@ use super::choices::Choices;
 use super::open::{Child, Fate, Open};
 use super::select::{Pick, Selection};
 use super::{Goal, Goals, Solver, add_goal};
-use crate::name::Name;
+use crate::base::name::Name;
 use crate::schema::{ObjectRule, Scalar, Table};
 use crate::tape::View;
 

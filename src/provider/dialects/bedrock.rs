@@ -1,0 +1,93 @@
+//! Amazon Bedrock's Converse.
+
+use std::collections::BTreeSet;
+
+use super::{Context, numbered};
+use crate::provider::emitter::Emitter;
+use crate::provider::json::Node;
+use crate::provider::{Channel, Delta};
+
+const EVENTS: [&str; 5] = ["messageStart", "contentBlockStart", "contentBlockDelta", "messageStop", "metadata"];
+
+/// An event's name and payload. The name is in the frame's header, or inside a `chunk` is the payload's key.
+fn unwrap<'a>(event: Node<'a>, context: Context<'_>) -> Option<(&'static str, Node<'a>)> {
+    let named = EVENTS.into_iter().find(|name| name.as_bytes() == context.name).map(|name| (name, event));
+    named.or_else(|| EVENTS.into_iter().zip(event.pick(EVENTS)).find(|(_, payload)| payload.is_object()))
+}
+
+pub(super) fn recognises(event: Node<'_>, context: Context<'_>) -> bool {
+    let [output, stop_reason] = event.pick(["output", "stopReason"]);
+    let [role, content] = output.get("message").pick(["role", "content"]);
+    let is_body = role.is_string() || content.is_array() || output.is_object() && stop_reason.is_string();
+    is_body || unwrap(event, context).is_some_and(|(name, _)| name != "metadata")
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Bedrock {
+    /// Blocks that stream an input as calls do, but that the server runs itself.
+    server_blocks: BTreeSet<Option<u64>>,
+}
+
+impl Bedrock {
+    pub(super) fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
+        let Some((name, payload)) = unwrap(event, context) else { return self.read_body(event, out) };
+        let index = payload.get("contentBlockIndex").count();
+        match name {
+            "contentBlockStart" => self.begin_call(index, payload.get("start").get("toolUse"), out),
+            "contentBlockDelta" => {
+                let [text, reasoning, call] = payload.get("delta").pick(["text", "reasoningContent", "toolUse"]);
+                if reasoning.exists() && !out.piece(Channel::Reasoning, reasoning.get("text")) {
+                    out.reasoning();
+                }
+                out.piece(Channel::Content, text);
+                if !self.server_blocks.contains(&index) {
+                    out.arguments_piece(index, call.get("input"));
+                }
+            }
+            "messageStop" => read_stop(payload, out),
+            "metadata" => {
+                out.usage(payload.get("usage").get("outputTokens"));
+                out.delta(Delta::End);
+            }
+            _ => {}
+        }
+    }
+
+    fn begin_call(&mut self, index: Option<u64>, call: Node<'_>, out: &mut Emitter<'_>) {
+        let [kind, id, name, input] = call.pick(["type", "toolUseId", "name", "input"]);
+        if kind.is("server_tool_use") {
+            self.server_blocks.insert(index);
+        } else if call.is_object() {
+            self.server_blocks.remove(&index);
+            out.call(index, id, name);
+            out.arguments(index, input);
+        }
+    }
+
+    fn read_body(&mut self, body: Node<'_>, out: &mut Emitter<'_>) {
+        let output = body.get("output");
+        if !output.is_object() {
+            return;
+        }
+        for (index, block) in numbered(output.get("message").get("content")) {
+            let [text, cited, call, reasoning] =
+                block.pick(["text", "citationsContent", "toolUse", "reasoningContent"]);
+            if reasoning.exists() {
+                out.reasoning();
+            }
+            out.text(Channel::Content, text);
+            for part in cited.get("content").items() {
+                out.text(Channel::Content, part.get("text"));
+            }
+            self.begin_call(index, call, out);
+        }
+        read_stop(body, out);
+        out.usage(body.get("usage").get("outputTokens"));
+        out.delta(Delta::End);
+    }
+}
+
+fn read_stop(holder: Node<'_>, out: &mut Emitter<'_>) {
+    out.word(Delta::StopSequence, holder.get("additionalModelResponseFields").get("stop_sequence"));
+    out.word(Delta::Finish, holder.get("stopReason"));
+}

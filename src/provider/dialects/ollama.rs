@@ -1,0 +1,38 @@
+//! Ollama's `/api/chat` and `/api/generate`.
+
+use crate::provider::emitter::Emitter;
+use crate::provider::json::{Node, Shape};
+use crate::provider::{Channel, Delta};
+
+pub(super) fn recognises(event: Node<'_>) -> bool {
+    let [done, message, response, model, created_at] =
+        event.pick(["done", "message", "response", "model", "created_at"]);
+    // `done` comes after the text, so a body that breaks off has only the other two to show.
+    let has_marks = matches!(done.shape(), Shape::True | Shape::False) || model.is_string() && created_at.is_string();
+    has_marks && (message.is_object() || response.is_string())
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Ollama {
+    calls: u64,
+}
+
+impl Ollama {
+    pub(super) fn read(&mut self, event: Node<'_>, out: &mut Emitter<'_>) {
+        let [message, response, thinking, done] = event.pick(["message", "response", "thinking", "done"]);
+        let [content, message_thinking, calls] = message.pick(["content", "thinking", "tool_calls"]);
+        out.piece(Channel::Reasoning, message_thinking.or(thinking));
+        out.piece(Channel::Content, content.or(response));
+        for call in calls.items() {
+            let [id, function] = call.pick(["id", "function"]);
+            self.calls += 1;
+            out.call(Some(self.calls), id, function.get("name"));
+            out.arguments(Some(self.calls), function.get("arguments"));
+        }
+        if done.is_true() {
+            out.usage(event.get("eval_count"));
+            out.word(Delta::Finish, event.get("done_reason"));
+            out.delta(Delta::End);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Reading a request in every dialect, and checking it.
+
+use json_sofar::{ErrorKind, Reply, check_request};
+use serde_json::{Value, json};
+
+use super::driver::{call, content, finish, read_for, sse, summary};
+
+#[test]
+fn the_contents_schema_is_found_in_every_dialect() {
+    let schema = json!({"type": "object", "required": ["k"], "properties": {"k": {"const": 7}}});
+    for request in [
+        json!({"response_format": {"type": "json_schema", "json_schema": {"name": "n", "schema": schema}}}),
+        json!({"response_format": {"type": "json_object", "schema": schema}}),
+        json!({"response_format": {"type": "json_object", "json_schema": schema}}),
+        json!({"structured_outputs": {"json": schema}}),
+        json!({"text": {"format": {"schema": schema}}}),
+        json!({"output_config": {"format": {"schema": schema}}}),
+        json!({"output_format": {"schema": schema}}),
+        json!({"generationConfig": {"responseJsonSchema": schema, "responseSchema": null}}),
+        json!({"generation_config": {"response_schema": schema}}),
+        json!({"format": schema}),
+        json!({"outputConfig": {"textFormat": {"structure": {"jsonSchema": {"schema": schema.to_string()}}}}}),
+    ] {
+        assert_eq!(summary(&read_for(request.clone(), sse([content("{")]))), r#"cut dropped | {"k":7}"#, "{request}");
+    }
+    assert_eq!(summary(&read_for(json!({"format": "json"}), sse([content("{")]))), "cut dropped | {}");
+    assert_eq!(
+        Reply::options().request(&json!({"format": {"type": 7}})).build().unwrap_err().kind(),
+        ErrorKind::Schema
+    );
+}
+
+#[test]
+fn a_tools_schema_is_found_in_every_dialect() {
+    let schema = json!({"type": "object", "required": ["k"], "properties": {"k": {"const": 7}}});
+    let function = json!({"name": "f", "parameters": schema});
+    for request in [
+        json!({"tools": [{"type": "web_search"}, {"function": function}]}),
+        json!({"functions": [function]}),
+        json!({"tools": [function]}),
+        json!({"tools": [{"name": "f", "input_schema": schema}]}),
+        json!({"tools": [{"functionDeclarations": [function]}]}),
+        json!({"tools": {"function_declarations": [{"name": "f", "parameters_json_schema": schema}]}}),
+        json!({"toolConfig": {"tools": [{"toolSpec": {"name": "f", "inputSchema": {"json": schema}}}]}}),
+    ] {
+        let report = read_for(request.clone(), sse([call(json!({"function": {"name": "f", "arguments": "{"}}))]));
+        assert_eq!(summary(&report), r#"cut dropped | - | f cut {"k":7}"#, "{request}");
+    }
+}
+
+#[test]
+fn the_limit_and_the_stop_sequences_are_found_in_every_dialect() {
+    for request in [
+        json!({"max_completion_tokens": 9, "stop": "}"}),
+        json!({"max_tokens": 9, "stop_sequences": ["}"]}),
+        json!({"generationConfig": {"maxOutputTokens": 9, "stopSequences": ["}"]}}),
+        json!({"generation_config": {"max_output_tokens": 9.0, "stop_sequences": ["}"]}}),
+        json!({"options": {"num_predict": 9, "stop": ["}"]}}),
+        json!({"inferenceConfig": {"maxTokens": 9, "stopSequences": ["}"]}}),
+    ] {
+        let report = read_for(request.clone(), sse([content("{"), finish("stop")]));
+        assert_eq!((&*summary(&report), report.tokens_asked()), ("cut stop-sequence | {}", Some(9)), "{request}");
+    }
+}
+
+#[test]
+fn a_prefill_is_read_before_the_content() {
+    for request in [
+        json!({"messages": [{"role": "user", "content": "?"}, {"role": "assistant", "content": "{\"a\":"}]}),
+        json!({"messages": [{"role": "assistant", "content": [{"type": "text", "text": "{\"a\":"}]}]}),
+        json!({"contents": [{"role": "model", "parts": [{"text": "{\"a\":"}]}]}),
+    ] {
+        let report = read_for(request.clone(), sse([content("1}"), finish("stop")]));
+        assert_eq!((&*summary(&report), report.content().text()), (r#"complete | {"a":1}"#, "1}"));
+        assert_eq!(summary(&read_for(request, r#"{"error": "no"}"#)), "failed provider-error | -");
+    }
+}
+
+#[test]
+fn a_request_is_checked_for_what_risks_a_cut() {
+    let with_schema = |mut request: Value, property: Value| {
+        let schema = json!({"type": "object", "required": ["verdict"], "properties": {"verdict": property}});
+        request["response_format"] = json!({"json_schema": {"name": "n", "schema": schema}});
+        request
+    };
+    let cases = [
+        (json!({"model": "gpt-4o", "max_tokens": 500, "stop": ["<|end|>", "\nUser:"]}), ""),
+        (json!({"stop": ["}", "\n\n", "```", "END"]}), "stop-sequence stop-sequence stop-sequence stop-sequence"),
+        (
+            with_schema(json!({"stop": ["END", "verd", "ail"]}), json!({"enum": ["fail"]})),
+            "stop-sequence stop-sequence",
+        ),
+        (json!({"messages": [], "max_output_tokens": 500}), "limit-name"),
+        (json!({"input": "?", "max_output_tokens": 500, "stream": true}), ""),
+        (json!({"input": "?", "max_tokens": 500}), "limit-name"),
+        (json!({"options": {"seed": 1}, "max_tokens": 500}), "limit-name"),
+        (json!({"contents": [], "generation_config": {"max_output_tokens": 500}}), ""),
+        (json!({"model": "deepseek-chat", "max_completion_tokens": 500}), "limit-name"),
+        (json!({"model": "gpt-5", "max_completion_tokens": 500}), ""),
+        (json!({"model": "o3", "max_tokens": 500}), "limit-name"),
+        (json!({"model": "gpt-4o", "max_tokens": 500, "max_completion_tokens": 500}), "both-limit-names"),
+        (json!({"model": "deepseek-chat", "max_tokens": 500, "max_completion_tokens": 500}), ""),
+        (with_schema(json!({"max_tokens": 20}), json!({"type": "string", "minLength": 100})), "limit-too-small"),
+        (with_schema(json!({"max_tokens": 40}), json!({"type": "string", "minLength": 100})), ""),
+        (json!({"stream": true}), "no-usage"),
+        (json!({"stream": true, "stream_options": {"include_usage": true}}), ""),
+        (json!({"model": "claude-sonnet-4-5", "max_tokens": 500, "stream": true}), ""),
+    ];
+    for (request, expected) in cases {
+        let kinds: Vec<_> = check_request(&request).unwrap().iter().map(|finding| finding.kind().as_str()).collect();
+        assert_eq!(kinds.join(" "), expected, "{request}");
+    }
+}
