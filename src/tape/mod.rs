@@ -16,7 +16,7 @@ mod write;
 pub(crate) use compare::hash_of_string;
 pub use path::{Path, Segment};
 pub(crate) use path::{pointer_tokens, push_token};
-pub(crate) use quote::Quoted;
+pub use quote::{Escaped, Quoted};
 pub use view::{Items, Members, View};
 
 use serde_json::Value;

@@ -10,31 +10,55 @@ use crate::base::vector::BASELINE;
 /// The first bytes of the characters that may need an escape, other than controls below a space.
 const SUSPECTS: [u8; 6] = [b'"', b'\\', 0x7F, 0xC2, 0xD8, 0xE2];
 
-pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+/// Displays text as a JSON string, with all that [`Escaped`] escapes.
+///
+/// ```
+/// assert_eq!(json_sofar::Quoted("a \"b\"\u{9b}").to_string(), r#""a \"b\"\u009b""#);
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut quoted = String::with_capacity(self.0.len() + self.0.len() / 8 + 2);
-        push_quoted(self.0, &mut quoted);
-        f.write_str(&quoted)
+        write_quoted(self.0, f)
+    }
+}
+
+/// Displays a model's text so that it cannot act on a terminal or a log. Control characters, and those that break or
+/// reorder lines, are written as JSON escapes. Quotes and backslashes stay, so compact JSON stays JSON.
+///
+/// ```
+/// assert_eq!(json_sofar::Escaped("\"a\"\n\u{1b}[2J").to_string(), r#""a"\n\u001b[2J"#);
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Escaped<'a>(pub &'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_escaped(self.0, acts_on_terminal, f)
     }
 }
 
 #[inline]
-pub(crate) fn push_quoted(text: &str, out: &mut String) {
-    out.push('"');
+pub(super) fn write_quoted(text: &str, out: &mut impl Write) -> fmt::Result {
+    out.write_char('"')?;
+    write_escaped(text, needs_escape, out)?;
+    out.write_char('"')
+}
+
+#[inline(always)]
+fn write_escaped(text: &str, escapes: impl Fn(char) -> bool, out: &mut impl Write) -> fmt::Result {
     let (mut written, mut from) = (0, 0);
     while let Some(at) = next_suspect(text.as_bytes(), from) {
         let Some(character) = text[at..].chars().next() else { break };
         from = at + character.len_utf8();
-        if needs_escape(character) {
-            out.push_str(&text[written..at]);
-            push_escape(character, out);
+        if escapes(character) {
+            out.write_str(&text[written..at])?;
+            write_escape(character, out)?;
             written = from;
         }
     }
-    out.push_str(&text[written..]);
-    out.push('"');
+    out.write_str(&text[written..])
 }
 
 #[inline(always)]
@@ -60,21 +84,24 @@ fn next_suspect(text: &[u8], mut at: usize) -> Option<usize> {
     text[at..].iter().position(|&byte| IS_SUSPECT[usize::from(byte)]).map(|length| at + length)
 }
 
+fn acts_on_terminal(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 fn needs_escape(character: char) -> bool {
-    let parts_or_reorders_lines =
-        matches!(character, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    character.is_control() || matches!(character, '"' | '\\') || parts_or_reorders_lines
+    matches!(character, '"' | '\\') || acts_on_terminal(character)
 }
 
 #[inline]
-fn push_escape(character: char, out: &mut String) {
+fn write_escape(character: char, out: &mut impl Write) -> fmt::Result {
     match character {
-        '"' => out.push_str("\\\""),
-        '\\' => out.push_str("\\\\"),
-        '\n' => out.push_str("\\n"),
-        '\r' => out.push_str("\\r"),
-        '\t' => out.push_str("\\t"),
-        _ => _ = write!(out, "\\u{:04x}", u32::from(character)),
+        '"' => out.write_str("\\\""),
+        '\\' => out.write_str("\\\\"),
+        '\n' => out.write_str("\\n"),
+        '\r' => out.write_str("\\r"),
+        '\t' => out.write_str("\\t"),
+        _ => write!(out, "\\u{:04x}", u32::from(character)),
     }
 }
 

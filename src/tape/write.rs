@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::View;
-use super::quote::push_quoted;
+use super::quote::write_quoted;
 use crate::base::kind::Class;
 use crate::base::num::Num;
 
@@ -35,7 +35,7 @@ impl Writer<'_, '_> {
             Class::False => self.batch.push_str("false"),
             Class::True => self.batch.push_str("true"),
             Class::Number => self.batch.push_str(value.text()),
-            Class::String => push_quoted(value.text(), &mut self.batch),
+            Class::String => write_quoted(value.text(), &mut self.batch)?,
             Class::Array => self.children(['[', ']'], value.items().map(|item| (None, item)), indent)?,
             Class::Object => {
                 self.children(['{', '}'], value.members().map(|(key, value)| (Some(key), value)), indent)?
@@ -59,7 +59,7 @@ impl Writer<'_, '_> {
             }
             self.new_line(inner);
             if let Some(key) = key {
-                push_quoted(key, &mut self.batch);
+                write_quoted(key, &mut self.batch)?;
                 self.batch.push(':');
                 self.batch.extend(indent.map(|_| ' '));
             }
