@@ -2,9 +2,26 @@
 
 use std::fmt;
 
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
 /// What went wrong, and where.
 ///
-/// The `Display` form is one line for a person. Model text in it is escaped and shortened.
+/// The `Display` form is one line for a person. Model text in it is escaped and shortened. It serializes as an object
+/// with `kind`, `message` and `pointer`, and with each of the other fields that it has.
+///
+/// ```
+/// use json_sofar::{Parser, Schema};
+/// use serde_json::json;
+///
+/// let schema = Schema::new(&json!({"properties": {"score": {"maximum": 5}}}))?;
+/// let error = Parser::new(&schema).push(r#"{"score": 7,"#).unwrap_err();
+/// assert_eq!(serde_json::to_value(&error).unwrap(), json!({
+///     "kind": "violation", "message": "expected a number of at most 5, found 7", "pointer": "/score",
+///     "keyword": "maximum", "expected": "a number of at most 5", "found": "7",
+///     "schema_location": "#/properties/score/maximum", "offset": 10, "line": 1, "column": 11,
+/// }));
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
@@ -15,6 +32,9 @@ struct Details {
     place: Option<Place>,
     pointer: String,
     schema_location: Option<String>,
+    keyword: Option<&'static str>,
+    /// What was expected, and what was found.
+    mismatch: Option<(String, String)>,
 }
 
 /// The kinds of [`Error`].
@@ -49,6 +69,27 @@ pub enum ErrorKind {
     Wire,
 }
 
+impl ErrorKind {
+    /// The name in lower case, with hyphens: `no-json`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Schema => "schema",
+            Self::Syntax => "syntax",
+            Self::Violation => "violation",
+            Self::Ambiguous => "ambiguous",
+            Self::Cut => "cut",
+            Self::NoJson => "no-json",
+            Self::Looping => "looping",
+            Self::Limit => "limit",
+            Self::NoCompletion => "no-completion",
+            Self::Unfinished => "unfinished",
+            Self::Absent => "absent",
+            Self::WrongType => "wrong-type",
+            Self::Wire => "wire",
+        }
+    }
+}
+
 /// A byte of the input. Lines and columns count from 1, and columns count bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -61,7 +102,27 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { kind, message, place: None, pointer: String::new(), schema_location: None }))
+        let pointer = String::new();
+        Self(Box::new(Details {
+            kind,
+            message,
+            place: None,
+            pointer,
+            schema_location: None,
+            keyword: None,
+            mismatch: None,
+        }))
+    }
+
+    /// Sets the fields that the message puts into words.
+    pub(crate) fn with_mismatch(mut self, expected: impl Into<String>, found: impl Into<String>) -> Self {
+        self.0.mismatch = Some((expected.into(), found.into()));
+        self
+    }
+
+    pub(crate) fn with_keyword(mut self, keyword: Option<&'static str>) -> Self {
+        self.0.keyword = keyword;
+        self
     }
 
     pub(crate) fn at(mut self, place: Place) -> Self {
@@ -112,6 +173,43 @@ impl Error {
     /// Where in the schema the keyword concerned stands, such as `#/properties/score/maximum`.
     pub fn schema_location(&self) -> Option<&str> {
         self.0.schema_location.as_deref()
+    }
+
+    /// The schema keyword that was violated or is malformed, such as `maximum`. A `false` subschema has none of its
+    /// own, so it gives the one that it stands under, such as `additionalProperties`.
+    pub fn keyword(&self) -> Option<&'static str> {
+        self.0.keyword
+    }
+
+    /// What would have been accepted, in words: `a number of at most 5`. Every violation has it.
+    pub fn expected(&self) -> Option<&str> {
+        self.0.mismatch.as_ref().map(|(expected, _)| expected.as_str())
+    }
+
+    /// What stood there instead, in words or as escaped and shortened JSON. Every violation has it.
+    pub fn found(&self) -> Option<&str> {
+        self.0.mismatch.as_ref().map(|(_, found)| found.as_str())
+    }
+}
+
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let texts = [
+            ("kind", Some(self.kind().as_str())),
+            ("message", Some(self.message())),
+            ("pointer", Some(self.pointer())),
+            ("keyword", self.keyword()),
+            ("expected", self.expected()),
+            ("found", self.found()),
+            ("schema_location", self.schema_location()),
+        ];
+        let numbers = [("offset", self.offset()), ("line", self.line()), ("column", self.column())];
+        let texts = texts.into_iter().filter_map(|(name, text)| Some((name, text?)));
+        let numbers = numbers.into_iter().filter_map(|(name, number)| Some((name, number?)));
+        let mut map = serializer.serialize_map(Some(texts.clone().count() + numbers.clone().count()))?;
+        texts.into_iter().try_for_each(|(name, text)| map.serialize_entry(name, text))?;
+        numbers.into_iter().try_for_each(|(name, number)| map.serialize_entry(name, &number))?;
+        map.end()
     }
 }
 

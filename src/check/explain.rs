@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::replay::string_or_number;
-use super::wording::{list, of_scalar, quoted};
+use super::wording::{MOST_LISTED, list, of_scalar, quoted};
 use super::{Checker, Demand, NONE, Role, Thread, Tick, accepts};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::kind::Class;
@@ -20,8 +20,27 @@ pub(crate) enum Subject<'a> {
     Closed(View<'a>),
 }
 
-/// A message, and the subschema and keyword that it is about.
-pub(super) struct Reason(pub(super) String, pub(super) NodeId, pub(super) &'static str);
+/// Why a subschema refuses a value.
+pub(super) struct Reason {
+    node: NodeId,
+    /// Empty where it is the subschema as a whole.
+    keyword: &'static str,
+    expected: String,
+    found: String,
+    message: String,
+}
+
+impl Reason {
+    pub(super) fn new(node: NodeId, keyword: &'static str, expected: impl Into<String>, found: impl ToString) -> Self {
+        let (expected, found) = (expected.into(), found.to_string());
+        Self { node, keyword, message: format!("expected {expected}, found {found}"), expected, found }
+    }
+
+    /// Replaces the usual sentence, "expected this, found that".
+    pub(super) fn worded(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+}
 
 /// The term of a formula that its failure comes down to.
 pub(super) struct Culprit {
@@ -33,12 +52,17 @@ impl Checker {
     /// The error for the token that has just been refused.
     #[cold]
     pub(crate) fn explain(&self, table: &Table, tape: &Tape, subject: Subject<'_>) -> Error {
-        let (Reason(message, node, keyword), pointer) = self.reason(table, tape, subject);
+        let (Reason { node, keyword, expected, found, message }, pointer) = self.reason(table, tape, subject);
         let mut location = table.location(node);
         if !keyword.is_empty() && !location.ends_with("/enum") && !location.ends_with("/const") {
             _ = write!(location, "/{keyword}");
         }
-        Error::new(ErrorKind::Violation, message).with_pointer(pointer).with_schema_location(location)
+        let keyword = Some(keyword).filter(|keyword| !keyword.is_empty()).or_else(|| table.keyword_above(node));
+        Error::new(ErrorKind::Violation, message)
+            .with_keyword(keyword)
+            .with_mismatch(expected, found)
+            .with_pointer(pointer)
+            .with_schema_location(location)
     }
 
     /// Follows the failure down from the root. Also returns the pointer of the value that it is about.
@@ -87,64 +111,71 @@ impl Checker {
         let name = |property: usize| quoted(table.objects[rule].properties[property].name.text());
         let is_recent = thread.failed == self.tick;
         let contains = || table.arrays[rule].contains.map_or((0, 0), |contains| (contains.min, contains.max));
-        let (keyword, message, about_child) = match thread.why {
-            Keyword::Unwanted(node) if is_recent => {
-                return (unwanted(tape.segment(depth), node), tape.path(depth).to_string());
-            }
+        let reason =
+            |keyword, expected: String, found: &dyn ToString| Reason::new(node, keyword, expected, found.to_string());
+        let about_child =
+            is_recent && matches!(thread.why, Keyword::Unwanted(_) | Keyword::PropertyNames | Keyword::UniqueItems);
+        let reason = match thread.why {
+            Keyword::Unwanted(node) if is_recent => unwanted(table, rule, tape.segment(depth), node),
             Keyword::Unwanted(_) | Keyword::Child => return of_earlier_child(table, tape, depth, rule, node),
             Keyword::PropertyNames => {
-                ("propertyNames", "found a key that is not an allowed name".to_owned(), is_recent)
+                let key = tape.open_key(depth).filter(|_| is_recent).map_or("a key that is not".to_owned(), quoted);
+                reason("propertyNames", "a key that is an allowed name".to_owned(), &key)
             }
-            Keyword::UniqueItems => ("uniqueItems", "expected unique items, found one twice".to_owned(), is_recent),
-            Keyword::MaxItems => {
-                ("maxItems", format!("expected at most {} items, found more", table.arrays[rule].max_items), false)
+            Keyword::UniqueItems => reason("uniqueItems", "unique items".to_owned(), &"one twice"),
+            Keyword::MaxItems => reason("maxItems", format!("at most {} items", table.arrays[rule].max_items), &"more"),
+            Keyword::MaxProperties => {
+                reason("maxProperties", format!("at most {} members", table.objects[rule].max_properties), &"more")
             }
-            Keyword::MaxProperties => (
-                "maxProperties",
-                format!("expected at most {} members, found more", table.objects[rule].max_properties),
-                false,
-            ),
-            Keyword::MinItems => {
-                ("minItems", format!("expected at least {} items, found {count}", table.arrays[rule].min_items), false)
-            }
+            Keyword::MinItems => reason("minItems", format!("at least {} items", table.arrays[rule].min_items), &count),
             Keyword::MinProperties => {
-                let least = table.objects[rule].min_properties;
-                ("minProperties", format!("expected at least {least} members, found {count}"), false)
+                reason("minProperties", format!("at least {} members", table.objects[rule].min_properties), &count)
             }
-            Keyword::MinContains => (
-                "contains",
-                format!("expected at least {} items that match `contains`, found {}", contains().0, thread.found),
-                false,
-            ),
-            Keyword::MaxContains => (
-                "maxContains",
-                format!("expected at most {} items that match `contains`, found more", contains().1),
-                false,
-            ),
+            Keyword::MinContains => {
+                reason("contains", format!("at least {} items that match `contains`", contains().0), &thread.found)
+            }
+            Keyword::MaxContains => {
+                reason("maxContains", format!("at most {} items that match `contains`", contains().1), &"more")
+            }
             Keyword::DependentRequired => {
                 let (key, needed) = self.unmet_dependency(index, &table.objects[rule]).unwrap_or_default();
-                (
-                    "dependentRequired",
-                    format!("the member {} is missing, which {} requires", name(needed), name(key)),
-                    false,
-                )
+                reason("dependentRequired", format!("the member {}", name(needed)), &"the end of the object")
+                    .worded(format!("the member {} is missing, which {} requires", name(needed), name(key)))
             }
             _ => {
                 let missing = (0..table.objects[rule].required).filter(|&property| !self.has_seen(index, property));
                 let missing: Vec<_> = missing.map(name).collect();
                 let (noun, verb) = if missing.len() == 1 { ("member", "is") } else { ("members", "are") };
-                ("required", format!("the required {noun} {} {verb} missing", list(missing, "and")), false)
+                let missing = list(missing, "and");
+                reason("required", format!("the {noun} {missing}"), &"the end of the object")
+                    .worded(format!("the required {noun} {missing} {verb} missing"))
             }
         };
-        (Reason(message, node, keyword), tape.path(depth - usize::from(!about_child)).to_string())
+        (reason, tape.path(depth - usize::from(!about_child)).to_string())
     }
 }
 
-fn unwanted(child: Segment<'_>, node: NodeId) -> Reason {
-    match child {
-        Segment::Key(key) => Reason(format!("the key {} is not allowed here", quoted(key)), node, ""),
-        Segment::Index(_) => Reason("no item is allowed here".to_owned(), node, ""),
-    }
+/// For a child of a container with this rule, whose subschema `node` refuses everything.
+fn unwanted(table: &Table, rule: usize, child: Segment<'_>, node: NodeId) -> Reason {
+    let Segment::Key(key) = child else {
+        return Reason::new(node, "", "the end of the array", "another item").worded("no item is allowed here");
+    };
+    let (rule, allows) = (&table.objects[rule], |node| !table.node(node).refuses_all);
+    let named = rule.properties.iter().filter(|property| allows(property.node)).map(|it| quoted(it.name.text()));
+    let patterns = rule.patterns.iter().filter(|(_, node)| allows(*node)).map(|&(pattern, _)| {
+        format!(
+            "a key that matches {}",
+            quoted(table.delegates[pattern as usize].argument().as_str().unwrap_or_default())
+        )
+    });
+    let allowed: Vec<_> = named.chain(patterns).take(MOST_LISTED + 1).collect();
+    let expected = match rule.additional.is_none_or(allows) {
+        true => "another key".to_owned(),
+        false if allowed.is_empty() => "an empty object".to_owned(),
+        false => list(allowed, "or"),
+    };
+    let message = format!("the key {} is not allowed here: expected {expected}", quoted(key));
+    Reason::new(node, "", expected, quoted(key)).worded(message)
 }
 
 /// For a rule that failed on a child some time ago, and has only now been found to apply, as `then` may be.
@@ -159,14 +190,15 @@ fn of_earlier_child(table: &Table, tape: &Tape, depth: usize, rule: usize, node:
                 .each_subschema(table, Name::new(key), |node| demands.push((Segment::Key(key), value, node)));
         }
     }
-    let misfit = |node| Reason("the value does not fit the subschema that applies to it".to_owned(), node, "");
+    let misfit =
+        |node| Reason::new(node, "", "a value that fits the subschema that applies to it", "one that does not");
     let Some((segment, child, node)) = demands.into_iter().find(|&(_, child, node)| !accepts(table, node, child))
     else {
         return (misfit(node), pointer);
     };
     push_token(&mut pointer, segment);
     let reason = match string_or_number(child) {
-        _ if table.node(node).refuses_all => unwanted(segment, node),
+        _ if table.node(node).refuses_all => unwanted(table, rule, segment, node),
         _ if !table.admits(node, child.class()) => of_scalar(table, &[node], Subject::Begun(child.class())),
         Some(scalar) => of_scalar(table, &[node], Subject::Scalar(scalar)),
         None => misfit(node),
@@ -215,15 +247,22 @@ pub(super) fn of_gate(
     match (formula.gate(term), unevaluated) {
         (Some(Gate::One(inputs)), _) => {
             let count = inputs.iter().filter(|&&input| verdicts[input] == Verdict::Pass).count();
-            Reason(format!("expected a value that fits exactly one branch, found one that fits {count}"), node, "oneOf")
+            Reason::new(node, "oneOf", "a value that fits exactly one branch", format!("one that fits {count}"))
         }
-        (Some(Gate::Not(_)), _) => Reason("found a value that the schema excludes".to_owned(), node, "not"),
+        (Some(Gate::Not(_)), _) => Reason::new(node, "not", "another value", "one that the schema excludes"),
         (Some(Gate::Unevaluated(_)), Some((position, value))) => match value.members().nth(position) {
             Some((key, _)) => {
-                Reason(format!("the member {} is not allowed here", quoted(key)), node, "unevaluatedProperties")
+                Reason::new(node, "unevaluatedProperties", "only members that the schema describes", quoted(key))
+                    .worded(format!("the member {} is not allowed here", quoted(key)))
             }
-            None => Reason(format!("the item at {position} is not allowed here"), node, "unevaluatedItems"),
+            None => Reason::new(
+                node,
+                "unevaluatedItems",
+                "only items that the schema describes",
+                format!("one at {position}"),
+            )
+            .worded(format!("the item at {position} is not allowed here")),
         },
-        _ => Reason("the schema allows no such value here".to_owned(), node, ""),
+        _ => Reason::new(node, "", "another value", "one that the schema does not allow"),
     }
 }

@@ -27,7 +27,8 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
     let mut expected = Vec::new();
     let listed = nodes.iter().fold(false, |listed, &node| describe(table, node, &mut expected) | listed);
     if expected.is_empty() {
-        return Reason(format!("the schema allows no value here, found {found}"), nodes[0], "");
+        return Reason::new(nodes[0], "", "no value", &found)
+            .worded(format!("the schema allows no value here, found {found}"));
     }
     let admits = |class| matches!(subject, Subject::Begun(Class::String)) && table.admits(nodes[0], class);
     let slip = match () {
@@ -41,7 +42,8 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
     } else {
         "type"
     };
-    Reason(format!("expected {}, found {found}{slip}", list(expected, "or")), nodes[0], keyword)
+    let expected = list(expected, "or");
+    Reason::new(nodes[0], keyword, &expected, &found).worded(format!("expected {expected}, found {found}{slip}"))
 }
 
 /// `None` where it is the type or an `enum` that the scalar fails, which is best told by all that is allowed.
@@ -62,7 +64,7 @@ fn of_keyword(table: &Table, node: NodeId, scalar: Scalar<'_>, found: &str) -> O
         }
     };
     let (node, expected, keyword) = expectation(table, rule, scalar.class(), check(rule).err()?)?;
-    Some(Reason(format!("expected {expected}, found {found}"), node, keyword))
+    Some(Reason::new(node, keyword, expected, found))
 }
 
 fn expectation(table: &Table, rule: RuleId, class: Class, why: Keyword) -> Option<(NodeId, String, &'static str)> {
@@ -137,7 +139,8 @@ fn a_value_of(class: Class) -> &'static str {
     }
 }
 
-const MOST_LISTED: usize = 8;
+/// So many keys or values are named, which is enough for a model to correct itself under most schemas.
+pub(super) const MOST_LISTED: usize = 8;
 
 pub(super) fn list(mut words: Vec<String>, conjunction: &str) -> String {
     if words.len() > MOST_LISTED {

@@ -28,6 +28,8 @@ pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
 pub(crate) use order::Spelled;
 pub(crate) use outline::{Outline, Way};
+#[allow(unused_imports)]
+pub(crate) use reader::asserts_nothing;
 pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Whole};
 pub(crate) use size::UNSATISFIABLE;
 pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
@@ -55,7 +57,12 @@ use crate::base::limits::Limits;
 /// # Ok::<(), json_sofar::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Schema(Arc<Table>);
+pub struct Schema(Arc<Compiled>);
+
+struct Compiled {
+    table: Table,
+    json: Value,
+}
 
 impl Schema {
     /// Compiles a schema with the default [`options`](Self::options).
@@ -97,7 +104,8 @@ impl Schema {
 
     /// The schema that any JSON satisfies.
     pub fn any() -> Self {
-        static ANY: LazyLock<Schema> = LazyLock::new(|| Schema(Arc::new(Table::any())));
+        static ANY: LazyLock<Schema> =
+            LazyLock::new(|| Schema(Arc::new(Compiled { table: Table::any(), json: serde_json::Map::new().into() })));
         ANY.clone()
     }
 
@@ -106,15 +114,23 @@ impl Schema {
         SchemaOptions::default()
     }
 
+    /// The JSON that it was compiled from, to put in a request.
+    ///
+    /// A model writes members in the order of `properties`. `serde_json` sorts them by name unless its feature
+    /// `preserve_order` is on, so turn that on to keep the order of a type's fields.
+    pub fn as_json(&self) -> &Value {
+        &self.0.json
+    }
+
     #[inline(always)]
     pub(crate) fn table(&self) -> &Table {
-        &self.0
+        &self.0.table
     }
 }
 
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Schema").field("subschemas", &self.0.nodes.len()).finish_non_exhaustive()
+        f.debug_struct("Schema").field("subschemas", &self.table().nodes.len()).finish_non_exhaustive()
     }
 }
 
@@ -169,6 +185,6 @@ impl SchemaOptions {
     /// [`ErrorKind::Schema`](crate::ErrorKind::Schema) for a malformed keyword or a `$ref` to something that was not
     /// handed in, and [`ErrorKind::Limit`](crate::ErrorKind::Limit) for a schema that is too large.
     pub fn build(&self, schema: &Value) -> Result<Schema, Error> {
-        compile::compile(schema, self).map(|table| Schema(Arc::new(table)))
+        compile::compile(schema, self).map(|table| Schema(Arc::new(Compiled { table, json: schema.clone() })))
     }
 }

@@ -57,6 +57,23 @@ fn describe(key: &str) -> Option<(&'static str, Draft, Draft, Vocabulary)> {
     })
 }
 
+/// Whether no keyword at the root of this object could refuse a value. A `type` that names no JSON type, such as
+/// `function`, asserts nothing.
+#[allow(dead_code)]
+pub(crate) fn asserts_nothing(root: &Value) -> bool {
+    let is_type = |name: &str| {
+        let types = ["null", "boolean", "integer", "number", "string", "array", "object"];
+        types.iter().any(|known| known.eq_ignore_ascii_case(name))
+    };
+    let asserts = |(key, value): (&String, &Value)| match key.as_str() {
+        "type" => value.as_str().is_none_or(is_type),
+        "format" => value.is_string(),
+        "default" | "nullable" => false,
+        key => describe(key).is_some(),
+    };
+    root.as_object().is_some_and(|members| !members.iter().any(asserts))
+}
+
 fn camel_case(key: &str) -> String {
     let mut words = key.split('_');
     let first = words.next().unwrap_or_default().to_owned();
@@ -100,13 +117,14 @@ impl<'c, 'r> Reader<'c, 'r> {
     }
 
     pub(super) fn malformed(&self, entry: Entry<'_>, expected: &str) -> Error {
-        let found = entry.value.to_string();
-        let message = format!("`{}` must be {expected}, not {}", entry.keyword, Excerpt(&found, 60));
-        self.located(Error::new(ErrorKind::Schema, message), entry)
+        let found = Excerpt(&entry.value.to_string(), 60).to_string();
+        let message = format!("`{}` must be {expected}, not {found}", entry.keyword);
+        self.located(Error::new(ErrorKind::Schema, message).with_mismatch(expected, found), entry)
     }
 
     fn located(&self, error: Error, entry: Entry<'_>) -> Error {
-        error.with_schema_location(format!("{}/{}", self.compiler.table.location(self.node), entry.keyword))
+        let location = format!("{}/{}", self.compiler.table.location(self.node), entry.keyword);
+        error.with_schema_location(location).with_keyword(Some(entry.keyword))
     }
 
     /// Reads a keyword with `read`, which gives `None` where it is not `expected`.

@@ -175,6 +175,12 @@ impl Table {
         if self.aliases(node).any(|node| self.origins[node.index()].has_const) { "const" } else { "enum" }
     }
 
+    /// The keyword that a subschema stands under; `None` for the root.
+    pub(crate) fn keyword_above(&self, node: NodeId) -> Option<&'static str> {
+        let chain = std::iter::successors(Some(node), |node| self.origins[node.index()].parent);
+        chain.map(|node| self.origins[node.index()].keyword).find(|keyword| !keyword.is_empty())
+    }
+
     pub(crate) fn default_of(&self, node: NodeId) -> Option<&Value> {
         self.aliases(node).find_map(|node| self.origins[node.index()].default.as_deref())
     }
