@@ -51,6 +51,7 @@ mod lex;
 mod locate;
 mod parser;
 mod provider;
+mod reader;
 mod reply;
 mod schema;
 #[cfg(feature = "futures")]
@@ -63,6 +64,7 @@ pub use base::limits::Limits;
 pub use complete::*;
 pub use parser::*;
 pub use provider::*;
+pub use reader::*;
 pub use reply::*;
 pub use schema::*;
 #[cfg(feature = "futures")]

@@ -1,10 +1,8 @@
 //! Which of the candidates in a text is the value.
 
-use super::document::Document;
-use super::event::{Dynamic, Event, Listener};
-use super::note::NoteKind;
 use super::{Parser, Pick};
 use crate::base::error::{Error, ErrorKind};
+use crate::reader::{Document, Dynamic, Event, Listener, NoteKind};
 
 /// The claim of a candidate to be the value, from the weakest up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
@@ -68,7 +66,7 @@ impl Parser {
     pub(super) fn shown(&self) -> &Document {
         match &self.contest.aside {
             Some(winner) if self.contest.is_hidden() => winner,
-            _ => &self.document,
+            _ => &self.reader.document,
         }
     }
 
@@ -82,7 +80,7 @@ impl Parser {
     pub(super) fn enter(&mut self, standing: Standing, is_root_type: bool, listener: &mut Dynamic<'_>) -> bool {
         if std::mem::take(&mut self.contest.after_placeholder) && standing == Standing::Answer {
             self.start_over(listener);
-            self.document.note(NoteKind::Placeholder, self.start.offset, listener);
+            self.reader.document.note(NoteKind::Placeholder, self.start.offset, listener);
         }
         (self.contest.standing, self.contest.is_root_type) = (standing, is_root_type);
         let Some(winner) = self.contest.winner else { return true };
@@ -93,7 +91,7 @@ impl Parser {
             || (self.options.pick == Pick::Last && standing == Standing::Answer);
         self.contest.rivalry = Some(if is_root_type && outranks { Rivalry::Shown } else { Rivalry::Hidden });
         self.swap_aside();
-        self.document.clear();
+        self.reader.document.clear();
         if !self.contest.is_hidden() {
             self.announce(listener);
         }
@@ -107,8 +105,12 @@ impl Parser {
             (self.contest.winner, self.contest.rivalry, self.contest.doubt) = (Some(standing), None, None);
             return;
         };
-        let is_repeat =
-            self.shown().tape.root().zip(self.document.tape.root()).is_some_and(|(first, again)| first.equals(again));
+        let is_repeat = self
+            .shown()
+            .tape
+            .root()
+            .zip(self.reader.document.tape.root())
+            .is_some_and(|(first, again)| first.equals(again));
         if !is_repeat && (self.options.pick == Pick::Last || (winner == Standing::Citation && standing > winner)) {
             return self.promote(listener);
         }
@@ -116,7 +118,7 @@ impl Parser {
         match self.options.pick {
             _ if is_repeat => {
                 self.contest.winner = Some(winner.max(standing));
-                self.document.note(NoteKind::RepeatedValue, self.start.offset, listener);
+                self.reader.document.note(NoteKind::RepeatedValue, self.start.offset, listener);
             }
             Pick::Only if standing == Standing::Citation => {
                 _ = self.contest.doubt.get_or_insert(ambiguous(self.start, "fit the schema"))
@@ -131,7 +133,7 @@ impl Parser {
 
     /// The hidden candidate takes the winner's place.
     pub(super) fn promote(&mut self, listener: &mut Dynamic<'_>) {
-        self.contest.winner = self.document.tape.is_finished().then_some(self.contest.standing);
+        self.contest.winner = self.reader.document.tape.is_finished().then_some(self.contest.standing);
         (self.contest.rivalry, self.contest.doubt) = (None, None);
         self.announce(listener);
     }
@@ -141,11 +143,11 @@ impl Parser {
         let Some(error) = error else { return };
         let is_last_word = self.options.pick == Pick::Last && self.contest.standing == Standing::Answer;
         let rank = self.rank();
-        let was_shown = self.document.is_shown() && !self.contest.is_hidden();
+        let was_shown = self.reader.document.is_shown() && !self.contest.is_hidden();
         if is_last_word || self.contest.loser.as_ref().is_none_or(|loser| rank > loser.rank) {
-            let empty = self.document.sibling();
+            let empty = self.reader.document.sibling();
             self.contest.loser =
-                Some(Box::new(Loser { document: std::mem::replace(&mut self.document, empty), error, rank }));
+                Some(Box::new(Loser { document: std::mem::replace(&mut self.reader.document, empty), error, rank }));
         }
         if self.contest.is_hidden() {
             return self.restore_winner(listener);
@@ -156,7 +158,10 @@ impl Parser {
 
     /// That of the last candidate, among those that do not fit.
     pub(super) fn rank(&self) -> (bool, usize) {
-        (self.contest.is_root_type && self.contest.standing > Standing::Scalar, self.lexer.offset() - self.start.offset)
+        (
+            self.contest.is_root_type && self.contest.standing > Standing::Scalar,
+            self.reader.lexer.offset() - self.start.offset,
+        )
     }
 
     /// What was taken for a candidate is prose.
@@ -164,7 +169,7 @@ impl Parser {
         self.locator.count_as_prose();
         match (self.contest.rivalry, self.contest.winner) {
             (Some(_), _) => self.restore_winner(listener),
-            (None, None) => self.forget(self.document.is_shown(), listener),
+            (None, None) => self.forget(self.reader.document.is_shown(), listener),
             (None, Some(_)) => {}
         }
     }
@@ -192,12 +197,12 @@ impl Parser {
     }
 
     fn swap_aside(&mut self) {
-        let aside = self.contest.aside.get_or_insert_with(|| Box::new(self.document.sibling()));
-        std::mem::swap(&mut self.document, aside);
+        let aside = self.contest.aside.get_or_insert_with(|| Box::new(self.reader.document.sibling()));
+        std::mem::swap(&mut self.reader.document, aside);
     }
 
     fn forget(&mut self, was_shown: bool, listener: &mut Dynamic<'_>) {
-        self.document.clear();
+        self.reader.document.clear();
         if was_shown {
             self.announce(listener);
         }
@@ -205,7 +210,7 @@ impl Parser {
 
     /// Tells the listener that the document has taken the place of another.
     pub(super) fn announce(&self, listener: &mut Dynamic<'_>) {
-        let (path, root) = (self.document.tape.path(0), self.document.tape.root());
+        let (path, root) = (self.reader.document.tape.path(0), self.reader.document.tape.root());
         listener.hear(|| Some(Event::Restart { path }));
         listener.hear(|| root.filter(|root| root.is_finished()).map(|value| Event::Value { path, value }));
     }

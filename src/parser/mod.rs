@@ -1,37 +1,22 @@
 //! The parser: joins the locator, the lexer, the checks and the tape.
 
 mod contest;
-mod document;
 mod ending;
-mod event;
-mod feed;
-mod note;
 mod options;
 mod push;
-mod refusal;
-mod rule;
 mod search;
-mod token;
-mod whole;
 
-pub use event::{Event, OwnedEvent};
-pub use note::{Note, NoteKind};
 pub use options::{ParserOptions, Pick};
-pub use rule::{Decision, Rule};
 
 use std::{fmt, io};
 
 use crate::base::error::{Error, ErrorKind, Place};
-use crate::base::kind::Container;
 use crate::complete::Completion;
-use crate::lex::{Discard, Lexer, Stop};
 use crate::locate::Locator;
+use crate::reader::{Decision, Dynamic, Event, Mode, Note, Reader, Rule, Silent};
 use crate::schema::Schema;
-use crate::tape::{Segment, View, push_token};
+use crate::tape::View;
 use contest::{Contest, Standing};
-use document::Document;
-use event::{Dynamic, Silent};
-use rule::RuleCheck;
 use search::Phase;
 
 /// Reads one JSON value from a model's text, chunk by chunk, and checks it against a schema as it comes.
@@ -53,10 +38,7 @@ use search::Phase;
 /// ```
 #[derive(Clone)]
 pub struct Parser {
-    lexer: Lexer,
-    /// The candidate being read, or the last one that fits.
-    document: Document,
-    schema: Schema,
+    reader: Reader,
     /// Up to this offset a chunk goes straight to the lexer.
     direct_until: usize,
     phase: Phase,
@@ -90,14 +72,12 @@ impl Parser {
 
     #[inline(always)]
     fn with_options(schema: &Schema, options: ParserOptions) -> Self {
-        let lexer = Lexer::new(options.strict, options.limits);
+        let reader = Reader::new(schema, &Mode { limits: options.limits, ..options.mode });
         Self {
-            start: lexer.place(),
-            lexer,
-            document: Document::new(options.keep_going, options.is_plain),
-            schema: schema.clone(),
+            start: reader.lexer.place(),
+            reader,
             direct_until: 0,
-            phase: if options.strict { Phase::Reading } else { Phase::Prose },
+            phase: if options.mode.strict { Phase::Reading } else { Phase::Prose },
             locator: Locator::new(options.limits.white_space),
             contest: Contest::default(),
             first_byte: b'{',
@@ -229,9 +209,7 @@ impl Parser {
     /// If text has been pushed already.
     pub fn rule(&mut self, rule: &Schema) -> Rule {
         assert!(self.bytes_read() == 0, "a rule must be added before the first push");
-        self.document.rules.push(RuleCheck::new(rule));
-        self.document.review();
-        Rule(self.document.rules.len() - 1)
+        self.reader.document.add_rule(rule)
     }
 
     /// What the model's bytes say of a rule; a completion never decides one.
@@ -239,9 +217,9 @@ impl Parser {
     /// A value inside a line of prose may not be the answer, so no rule is decided on it before the text ends. To stop
     /// on a decision is to take the first value of the text.
     pub fn decision(&self, rule: Rule) -> Decision {
-        let is_json = self.contest.winner.is_some() || self.lexer.is_committed();
+        let is_json = self.contest.winner.is_some() || self.reader.lexer.is_committed();
         let counts = self.outcome.is_some() || (self.shown_standing() == Standing::Answer && is_json);
-        self.shown().rules.get(rule.0).filter(|_| counts).map_or(Decision::Pending, RuleCheck::decision)
+        if counts { self.shown().decision(rule) } else { Decision::Pending }
     }
 
     /// The sticky error, if there is one.
@@ -261,26 +239,17 @@ impl Parser {
 
     /// The JSON Pointers of the members that the open objects require and that have not begun, from the root down.
     pub fn missing(&self) -> Vec<String> {
-        let Document { tape, checker, .. } = self.shown();
-        let mut pointers = Vec::new();
-        for depth in (1..=tape.shown().0).filter(|&depth| tape.level(depth).container == Some(Container::Object)) {
-            pointers.extend(checker.missing(self.schema.table(), depth).into_iter().map(|key| {
-                let mut pointer = tape.path(depth - 1).to_string();
-                push_token(&mut pointer, Segment::Key(key));
-                pointer
-            }));
-        }
-        pointers
+        self.shown().missing(self.reader.schema.table())
     }
 
     /// How many bytes of text have been read.
     pub fn bytes_read(&self) -> usize {
-        self.lexer.offset()
+        self.reader.lexer.offset()
     }
 
     /// The schema that the value is checked against.
     pub fn schema(&self) -> &Schema {
-        &self.schema
+        &self.reader.schema
     }
 
     /// Whether some JSON has begun, even if it is broken.
@@ -296,9 +265,7 @@ impl Parser {
     /// Whether the value is open, and `text` could come next in it.
     pub(crate) fn could_continue(&self, text: &str) -> bool {
         let tape = &self.shown().tape;
-        tape.has_begun()
-            && !tape.is_finished()
-            && self.lexer.clone().read(text.as_bytes(), &mut Discard).1 != Stop::Faulted
+        tape.has_begun() && !tape.is_finished() && self.reader.could_continue(text)
     }
 }
 

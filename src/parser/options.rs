@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::base::limits::Limits;
+use crate::reader::Mode;
 use crate::schema::Schema;
 
 /// Which value counts when the text holds several different ones that fit the schema.
@@ -30,18 +31,16 @@ pub enum Pick {
 #[derive(Debug, Clone, Copy, Default)]
 #[must_use]
 pub struct ParserOptions {
-    pub(super) strict: bool,
+    pub(super) mode: Mode,
     pub(super) pick: Pick,
-    pub(super) keep_going: bool,
     pub(super) arguments: bool,
-    pub(super) is_plain: bool,
     pub(crate) limits: Limits,
 }
 
 impl ParserOptions {
     /// Whether the text must be exactly one RFC 8259 text, with no prose and no slips.
     pub fn strict(mut self, strict: bool) -> Self {
-        self.strict = strict;
+        self.mode.strict = strict;
         self
     }
 
@@ -56,7 +55,14 @@ impl ParserOptions {
     /// [`Parser::violations`] collects them, and [`Parser::view`] has the whole value. [`Parser::finish`] and
     /// [`Parser::complete`] still fail with the first, so that a wrong value never passes for a right one.
     pub fn keep_going(mut self, keep_going: bool) -> Self {
-        self.keep_going = keep_going;
+        self.mode.keep_going = keep_going;
+        self
+    }
+
+    /// Whether a value in the wrong form that has one reading under the schema, such as `"4"` for a number, is read
+    /// that way, with a note. Default: yes. Strict parsing never coerces.
+    pub fn coerce(mut self, coerce: bool) -> Self {
+        self.mode.never_coerces = !coerce;
         self
     }
 
@@ -69,7 +75,7 @@ impl ParserOptions {
     /// Turns the fast paths off, for tests that hold them against the general way.
     #[cfg(any(test, fuzzing))]
     pub fn without_fast_paths(mut self) -> Self {
-        self.is_plain = true;
+        self.mode.without_fast_paths = true;
         self
     }
 

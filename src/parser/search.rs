@@ -1,13 +1,12 @@
 //! Drives the locator and the lexer over the text, one candidate for the value after another.
 
 use super::contest::Standing;
-use super::event::{Dynamic, Listener};
 use super::{Parser, Pick};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::kind::Class;
-use crate::complete::Offender;
-use crate::lex::{Chunk, Discard, Fault, Stop};
+use crate::lex::{Chunk, Fault};
 use crate::locate::{Opening, Seeking, Sign, Skipper};
+use crate::reader::{Dynamic, Progress};
 use crate::schema::NodeId;
 
 /// Who reads the next byte.
@@ -31,15 +30,21 @@ pub(super) enum Phase {
 impl Parser {
     /// Handles why the lexer has stopped, if it has, and reads on.
     #[inline(never)]
-    pub(super) fn search(&mut self, stop: Option<Stop>, bytes: &[u8], listener: &mut Dynamic<'_>) -> Result<(), Error> {
+    pub(super) fn search(
+        &mut self,
+        stop: Option<Progress>,
+        bytes: &[u8],
+        listener: &mut Dynamic<'_>,
+    ) -> Result<(), Error> {
         if self.outcome.is_some() && self.error.is_none() && !bytes.is_empty() {
             return Err(Error::new(ErrorKind::Syntax, "text was pushed after `finish`"));
         }
         let most = self.most_text();
-        let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.lexer.offset())));
+        let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.reader.lexer.offset())));
         stop.into_iter().for_each(|stop| self.after_reading(stop, listener));
-        let mut chunk = if self.options.is_plain { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) };
-        if matches!((&self.phase, self.lexer.offset(), bytes), (Phase::Prose, 0, [b'{', ..])) && !self.options.is_plain
+        let mut chunk = if self.options.mode.without_fast_paths { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) };
+        if matches!((&self.phase, self.reader.lexer.offset(), bytes), (Phase::Prose, 0, [b'{', ..]))
+            && !self.options.mode.without_fast_paths
         {
             // All that the locator would find in most replies.
             self.begin(b'{', Opening::Reply, listener);
@@ -49,14 +54,14 @@ impl Parser {
         }
         if !excess.is_empty() && !matches!(self.phase, Phase::Closed) {
             let error = Error::new(ErrorKind::Limit, format!("the text is longer than the limit of {most} bytes"));
-            let error = self
-                .error
-                .take()
-                .unwrap_or_else(|| error.at(self.lexer.place()).with_pointer(self.document.tape.tip_path()));
+            let error = self.error.take().unwrap_or_else(|| {
+                error.at(self.reader.lexer.place()).with_pointer(self.reader.document.tape.tip_path())
+            });
             self.fail(error);
             self.phase = Phase::Closed;
         }
-        let is_direct = matches!(self.phase, Phase::Reading) && !self.contest.is_hidden() && !self.options.is_plain;
+        let is_direct =
+            matches!(self.phase, Phase::Reading) && !self.contest.is_hidden() && !self.options.mode.without_fast_paths;
         self.direct_until = if is_direct { most } else { 0 };
         self.error.clone().map_or(Ok(()), Err)
     }
@@ -79,7 +84,7 @@ impl Parser {
     fn pass_by(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
         if let Phase::Skipping(skipper, error) = &mut self.phase {
             let (taken, has_ended) = skipper.skip(bytes);
-            self.lexer.pass_over(&bytes[..taken]);
+            self.reader.lexer.pass_over(&bytes[..taken]);
             let (opens_line, error) = has_ended.then(|| (skipper.at_line_start(), error.take()))?;
             self.lose(error, listener);
             self.resume_prose(opens_line);
@@ -87,15 +92,16 @@ impl Parser {
         }
         // An answer's error is due the moment that it proves to be JSON, so it goes a byte at a time till then.
         let piece = if self.is_decisive() { &bytes[..bytes.len().min(1)] } else { bytes };
-        let (taken, stop) = self.lexer.read(piece, &mut Discard);
-        self.after_discarding(stop, listener);
-        (stop != Stop::Starved || !bytes.is_empty()).then_some(taken)
+        let (taken, progress) = self.reader.discard(piece);
+        let goes_on = !matches!(progress, Progress::Open) || !bytes.is_empty();
+        self.after_discarding(progress, listener);
+        goes_on.then_some(taken)
     }
 
     #[inline(never)]
     fn locate(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Option<usize> {
         let (taken, sign) = self.locator.scan(bytes, self.seeking());
-        self.lexer.pass_over(&bytes[..taken]);
+        self.reader.lexer.pass_over(&bytes[..taken]);
         self.follow(sign?, bytes.get(taken).copied().unwrap_or_default(), listener);
         Some(taken)
     }
@@ -126,18 +132,18 @@ impl Parser {
             Sign::Alone(is_alone) => self.settle_scalar(is_alone, listener),
             Sign::MoreMembers => {
                 let message = "members follow the brace that ends the object: it was closed too soon";
-                self.fail(Error::new(ErrorKind::Syntax, message).at(self.lexer.place()));
+                self.fail(Error::new(ErrorKind::Syntax, message).at(self.reader.lexer.place()));
             }
             Sign::Looping => {
                 let fault = Fault::Looping(self.options.limits.white_space);
-                self.fail(Error::new(fault.kind(), fault.to_string()).at(self.lexer.place()));
+                self.fail(Error::new(fault.kind(), fault.to_string()).at(self.reader.lexer.place()));
             }
         }
     }
 
     #[inline(always)]
     fn begin(&mut self, byte: u8, opening: Opening, listener: &mut Dynamic<'_>) {
-        let admits = |class| self.schema.table().admits(NodeId::ROOT, class);
+        let admits = |class| self.reader.schema.table().admits(NodeId::ROOT, class);
         let (standing, is_root_type) = match byte {
             b'{' | b'[' => {
                 let is_root_type = admits(if byte == b'{' { Class::Object } else { Class::Array });
@@ -151,85 +157,64 @@ impl Parser {
             }
             _ => (Standing::Scalar, false),
         };
-        self.lexer.restart();
-        (self.start, self.first_byte) = (self.lexer.place(), byte);
+        self.reader.lexer.restart();
+        (self.start, self.first_byte) = (self.reader.lexer.place(), byte);
         let is_read = self.enter(standing, is_root_type, listener);
         self.phase = if is_read { Phase::Reading } else { Phase::Discarding(None) };
     }
 
-    pub(super) fn after_reading(&mut self, stop: Stop, listener: &mut Dynamic<'_>) {
-        match stop {
-            Stop::Starved => {}
-            Stop::Ended => self.end(self.document.violations.first().cloned(), listener),
-            Stop::Halted => {
-                let mut heard = if self.contest.is_hidden() { Dynamic(None) } else { listener.as_dynamic() };
-                if let Some(error) = self.document.resume(self.lexer.token_place(), &mut heard) {
-                    self.phase = Phase::Discarding(Some(error));
-                    self.after_discarding(Stop::Starved, listener);
-                }
+    pub(super) fn after_reading(&mut self, progress: Progress, listener: &mut Dynamic<'_>) {
+        match progress {
+            Progress::Open => {}
+            Progress::Ended => self.end(self.reader.document.violations.first().cloned(), listener),
+            Progress::Refused(error) => {
+                self.phase = Phase::Discarding(Some(error));
+                self.after_discarding(Progress::Open, listener);
             }
-            Stop::Faulted => {
-                self.document.offender = match self.lexer.fault().0 {
-                    Fault::InnerQuote => Offender::LastString,
-                    Fault::Looping(_) => Offender::Nothing,
-                    _ => Offender::Child,
-                };
-                self.after_fault(Some(self.fault()), listener);
-            }
+            Progress::Broken(fault) => self.after_fault(Some(fault.clone()), fault, listener),
         }
     }
 
-    fn after_discarding(&mut self, stop: Stop, listener: &mut Dynamic<'_>) {
-        let is_due = self.is_decisive() && self.lexer.is_committed() && !self.is_placeholder();
+    fn after_discarding(&mut self, progress: Progress, listener: &mut Dynamic<'_>) {
+        let is_due = self.is_decisive() && self.reader.lexer.is_committed() && !self.is_placeholder();
         let Phase::Discarding(error) = &mut self.phase else { return };
-        match (error.take(), stop) {
+        match (error.take(), progress) {
             (Some(error), _) if is_due => self.fail(error),
-            (error, Stop::Starved | Stop::Halted) => self.phase = Phase::Discarding(error),
-            (Some(error), Stop::Ended) => self.end(Some(error), listener),
-            (None, Stop::Ended) => self.resume_prose(false),
-            (error, Stop::Faulted) => self.after_fault(error, listener),
+            (error, Progress::Open | Progress::Refused(_)) => self.phase = Phase::Discarding(error),
+            (Some(error), Progress::Ended) => self.end(Some(error), listener),
+            (None, Progress::Ended) => self.resume_prose(false),
+            (error, Progress::Broken(fault)) => self.after_fault(error, fault, listener),
         }
     }
 
     /// Whether an error in the candidate is an error of the whole text.
     pub(super) fn is_decisive(&self) -> bool {
-        self.options.strict || (self.contest.standing == Standing::Answer && self.options.pick != Pick::Last)
+        self.options.mode.strict || (self.contest.standing == Standing::Answer && self.options.pick != Pick::Last)
     }
 
     /// Whether the candidate is a call's `{}`, just ended.
     fn is_placeholder(&self) -> bool {
-        let tape = &self.document.tape;
+        let tape = &self.reader.document.tape;
         let is_empty = || tape.root().is_some_and(|root| root.class() == Class::Object && root.is_empty());
-        self.options.arguments && !self.options.strict && self.lexer.depth() == 0 && is_empty()
-    }
-
-    fn fault(&self) -> Error {
-        let (fault, place) = self.lexer.fault();
-
-        let tape = &self.document.tape;
-        let mut pointer = tape.tip_path().to_string();
-        if fault == Fault::InnerQuote
-            && let Some((child, _)) = tape.last_child()
-        {
-            crate::tape::push_token(&mut pointer, child);
-        }
-        Error::new(fault.kind(), fault.to_string()).at(place).with_pointer(pointer)
+        self.options.arguments && !self.options.mode.strict && self.reader.lexer.depth() == 0 && is_empty()
     }
 
     /// The lexer cannot go on. `error` is the candidate's first.
-    fn after_fault(&mut self, error: Option<Error>, listener: &mut Dynamic<'_>) {
-        let opens_line = self.lexer.at_line_start();
-        let is_limit = self.lexer.fault().0.kind() != ErrorKind::Syntax;
+    fn after_fault(&mut self, error: Option<Error>, fault: Error, listener: &mut Dynamic<'_>) {
+        let opens_line = self.reader.lexer.at_line_start();
+        let is_limit = fault.kind() != ErrorKind::Syntax;
         match error {
-            _ if is_limit => self.fail(self.fault()),
-            _ if !self.lexer.is_committed() => {
+            _ if is_limit => self.fail(fault),
+            _ if !self.reader.lexer.is_committed() => {
                 self.withdraw(listener);
                 self.resume_prose(opens_line);
             }
             Some(error) if self.is_decisive() => self.fail(error),
             error => {
-                self.phase =
-                    Phase::Skipping(Skipper::new(self.lexer.depth(), self.lexer.open_quote(), opens_line), error)
+                self.phase = Phase::Skipping(
+                    Skipper::new(self.reader.lexer.depth(), self.reader.lexer.open_quote(), opens_line),
+                    error,
+                )
             }
         }
     }
@@ -273,8 +258,8 @@ impl Parser {
     /// Gives the whole text this error.
     pub(super) fn fail(&mut self, error: Error) {
         self.give_way_to_winner();
-        self.resume_prose(self.lexer.at_line_start());
-        let is_final = self.options.strict || matches!(error.kind(), ErrorKind::Limit | ErrorKind::Looping);
+        self.resume_prose(self.reader.lexer.at_line_start());
+        let is_final = self.options.mode.strict || matches!(error.kind(), ErrorKind::Limit | ErrorKind::Looping);
         (self.phase, self.error) = (if is_final { Phase::Closed } else { Phase::Failed }, Some(error));
     }
 }

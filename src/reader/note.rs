@@ -31,6 +31,20 @@ pub enum NoteKind {
     RepeatedValue,
     /// `{}` came directly before a call's real arguments.
     Placeholder,
+    /// A closing bracket too many followed the value.
+    SpareCloser,
+    /// The provider began the reply again, and the new one has replaced the first.
+    Retry,
+    /// The reply repeated the prefill or started over, so it was read by itself.
+    RepeatedPrefill,
+    /// The provider sent the same call twice.
+    RepeatedCall,
+    /// The content was empty, and the reasoning was the value alone.
+    AnswerInReasoning,
+    /// The call was written in the content.
+    TextCall,
+    /// The answer to a follow-up began with items that had already arrived. They are left out.
+    RepeatedItems,
 }
 
 impl NoteKind {
@@ -47,6 +61,13 @@ impl NoteKind {
             Self::RepeatedKey => "repeated-key",
             Self::RepeatedValue => "repeated-value",
             Self::Placeholder => "placeholder",
+            Self::SpareCloser => "spare-closer",
+            Self::Retry => "retry",
+            Self::RepeatedPrefill => "repeated-prefill",
+            Self::RepeatedCall => "repeated-call",
+            Self::AnswerInReasoning => "answer-in-reasoning",
+            Self::TextCall => "text-call",
+            Self::RepeatedItems => "repeated-items",
         }
     }
 

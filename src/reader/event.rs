@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::Note;
+use super::note::Note;
 use crate::base::kind::Kind;
 use crate::tape::{Path, View};
 
-/// Something that has just happened; see [`Parser::push_with`](super::Parser::push_with).
+/// Something that has just happened; see [`Parser::push_with`](crate::Parser::push_with).
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Event<'a> {
@@ -38,11 +38,25 @@ pub enum Event<'a> {
         /// What it was.
         note: &'a Note,
     },
-    /// What was taken for the value is given up: forget all events so far. If a value that has already ended takes
-    /// its place, a single `Value` event for the root follows.
+    /// What was taken for the value is given up: forget all events about it. If a value that has already ended takes
+    /// its place, a single `Value` event for the root follows, at the latest when the text ends.
     Restart {
         /// The root.
         path: Path<'a>,
+    },
+    /// More of the text around the value. A `Restart` does not take it back.
+    Prose {
+        /// The root.
+        path: Path<'a>,
+        /// The new text: whole characters, at least one.
+        text: &'a str,
+    },
+    /// More of the model's reasoning, without its markers. A `Restart` does not take it back.
+    Reasoning {
+        /// The root.
+        path: Path<'a>,
+        /// The new text: whole characters, at least one.
+        text: &'a str,
     },
 }
 
@@ -83,6 +97,16 @@ pub enum OwnedEvent {
         /// Empty: the root.
         pointer: String,
     },
+    /// See [`Event::Prose`].
+    Prose {
+        /// The new text.
+        text: String,
+    },
+    /// See [`Event::Reasoning`].
+    Reasoning {
+        /// The new text.
+        text: String,
+    },
 }
 
 impl<'a> Event<'a> {
@@ -92,6 +116,8 @@ impl<'a> Event<'a> {
         | Self::Text { path, .. }
         | Self::Value { path, .. }
         | Self::Note { path, .. }
+        | Self::Prose { path, .. }
+        | Self::Reasoning { path, .. }
         | Self::Restart { path }) = *self;
         path
     }
@@ -105,6 +131,8 @@ impl<'a> Event<'a> {
             Self::Value { value, .. } => OwnedEvent::Value { pointer, value: value.to_value() },
             Self::Note { note, .. } => OwnedEvent::Note { pointer, note: note.clone() },
             Self::Restart { .. } => OwnedEvent::Restart { pointer },
+            Self::Prose { text, .. } => OwnedEvent::Prose { text: text.to_owned() },
+            Self::Reasoning { text, .. } => OwnedEvent::Reasoning { text: text.to_owned() },
         }
     }
 }
@@ -112,17 +140,19 @@ impl<'a> Event<'a> {
 impl OwnedEvent {
     /// Where it happened, as a JSON Pointer.
     pub fn pointer(&self) -> &str {
-        let (Self::Begin { pointer, .. }
-        | Self::Text { pointer, .. }
-        | Self::Value { pointer, .. }
-        | Self::Note { pointer, .. }
-        | Self::Restart { pointer }) = self;
-        pointer
+        match self {
+            Self::Begin { pointer, .. }
+            | Self::Text { pointer, .. }
+            | Self::Value { pointer, .. }
+            | Self::Note { pointer, .. }
+            | Self::Restart { pointer } => pointer,
+            Self::Prose { .. } | Self::Reasoning { .. } => "",
+        }
     }
 }
 
 /// Where events go. With [`Silent`], the code that makes them is compiled away.
-pub(super) trait Listener {
+pub(crate) trait Listener {
     const HEARS: bool;
 
     fn hear<'a>(&mut self, event: impl FnOnce() -> Option<Event<'a>>);
@@ -130,7 +160,7 @@ pub(super) trait Listener {
     fn as_dynamic(&mut self) -> Dynamic<'_>;
 }
 
-pub(super) struct Silent;
+pub(crate) struct Silent;
 
 impl Listener for Silent {
     const HEARS: bool = false;
@@ -143,7 +173,7 @@ impl Listener for Silent {
     }
 }
 
-pub(super) struct Dynamic<'f>(pub(super) Option<&'f mut dyn FnMut(Event<'_>)>);
+pub(crate) struct Dynamic<'f>(pub(crate) Option<&'f mut dyn FnMut(Event<'_>)>);
 
 impl Listener for Dynamic<'_> {
     const HEARS: bool = true;

@@ -2,38 +2,39 @@
 
 use super::event::{Event, Listener};
 use super::note::{Note, NoteKind};
-use super::rule::RuleCheck;
-use crate::base::error::{Error, Place};
+use super::rule::{Decision, Rule, RuleCheck};
+use crate::base::error::{Error, ErrorKind, Place};
+use crate::base::kind::Container;
 use crate::check::Checker;
-use crate::complete::Offender;
-use crate::schema::NodeId;
-use crate::tape::Tape;
+use crate::complete::{Completion, Cutoff, Offender};
+use crate::schema::{NodeId, Schema, Table};
+use crate::tape::{Segment, Tape, Tip, push_token};
 
 /// The bytes that the notes of a value may take, and likewise its violations. Each holds a pointer, so without a bound
 /// they could grow faster than the text.
 const RECORD_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Clone)]
-pub(super) struct Document {
-    pub(super) tape: Tape,
+pub(crate) struct Document {
+    pub(crate) tape: Tape,
     pub(super) checker: Checker,
     /// Whether a token needs more than the schema's check: a rule is pending, or it is within a repeated member.
     pub(super) is_unusual: bool,
-    pub(super) keep_going: bool,
+    pub(crate) keep_going: bool,
     /// Whether every token takes the general way through the checker.
     pub(super) is_plain: bool,
     /// How much of the open string the listener has heard.
     pub(super) told: usize,
     pub(super) rules: Vec<RuleCheck>,
-    pub(super) notes: Vec<Note>,
-    pub(super) violations: Vec<Error>,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) violations: Vec<Error>,
     /// Why the last token was not taken. It has no place yet.
     pub(super) refusal: Option<Error>,
     pub(super) offender: Offender,
     /// Whether a repeated member has just ended with its first value, and is to be noted and removed.
     pub(super) repeated_key: bool,
     /// A bit for each kind of note that there is.
-    noted: u16,
+    noted: u64,
     note_bytes: usize,
     violation_bytes: usize,
     /// How many of the violations have their place.
@@ -64,7 +65,7 @@ impl Document {
     }
 
     /// An empty document with the same rules.
-    pub(super) fn sibling(&self) -> Self {
+    pub(crate) fn sibling(&self) -> Self {
         let mut sibling = Self::new(self.keep_going, self.is_plain);
         sibling.rules.extend(self.rules.iter().map(|rule| RuleCheck::new(rule.schema())));
         sibling.review();
@@ -72,7 +73,7 @@ impl Document {
     }
 
     /// Makes it empty, keeping its memory.
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.tape.clear();
         self.checker.restart();
         self.rules.iter_mut().for_each(RuleCheck::restart);
@@ -83,19 +84,63 @@ impl Document {
         (self.noted, self.note_bytes, self.violation_bytes, self.placed) = (0, 0, 0, 0);
     }
 
+    pub(crate) fn add_rule(&mut self, rule: &Schema) -> Rule {
+        self.rules.push(RuleCheck::new(rule));
+        self.review();
+        Rule(self.rules.len() - 1)
+    }
+
+    pub(crate) fn decision(&self, rule: Rule) -> Decision {
+        self.rules.get(rule.0).map_or(Decision::Pending, RuleCheck::decision)
+    }
+
+    /// A valid value to stop with.
+    #[inline]
+    pub(crate) fn complete<'a>(&'a self, table: &'a Table, steps: usize) -> Result<Completion<'a>, Error> {
+        Cutoff { table, tape: &self.tape, checker: &self.checker, offender: self.offender, steps }.complete()
+    }
+
+    /// The pointers of the members that the open objects require and that have not begun, from the root down.
+    pub(crate) fn missing(&self, table: &Table) -> Vec<String> {
+        let Self { tape, checker, .. } = self;
+        let mut pointers = Vec::new();
+        for depth in (1..=tape.shown().0).filter(|&depth| tape.level(depth).container == Some(Container::Object)) {
+            pointers.extend(checker.missing(table, depth).into_iter().map(|key| {
+                let mut pointer = tape.path(depth - 1).to_string();
+                push_token(&mut pointer, Segment::Key(key));
+                pointer
+            }));
+        }
+        pointers
+    }
+
+    /// The error for a text that ends at `place` with this value open.
+    pub(crate) fn cut(&self, place: Place) -> Error {
+        let part = match self.tape.shown().1 {
+            Tip::Key => "in a key",
+            Tip::Awaited | Tip::Refused => "before this member's value",
+            Tip::String => "in a string",
+            Tip::Number => "in a number",
+            Tip::Literal(_) => "in a literal",
+            Tip::Nothing if self.tape.top().container == Some(Container::Array) => "in an array",
+            Tip::Nothing => "in an object",
+        };
+        Error::new(ErrorKind::Cut, format!("the text ends {part}")).at(place).with_pointer(self.tape.tip_path())
+    }
+
     /// Works out again whether it is unusual.
     pub(super) fn review(&mut self) {
         self.is_unusual = self.is_plain || self.tape.in_repeat() || self.rules.iter().any(RuleCheck::is_pending);
     }
 
     /// Whether a listener can have heard of it.
-    pub(super) fn is_shown(&self) -> bool {
+    pub(crate) fn is_shown(&self) -> bool {
         self.tape.root().is_some() || !self.notes.is_empty()
     }
 
     /// Past the bound on their bytes, only the first of each kind is kept.
     #[cold]
-    pub(super) fn note(&mut self, kind: NoteKind, offset: usize, listener: &mut impl Listener) {
+    pub(crate) fn note(&mut self, kind: NoteKind, offset: usize, listener: &mut impl Listener) {
         if self.note_bytes > RECORD_BYTES && self.noted & 1 << kind as u8 != 0 {
             return;
         }

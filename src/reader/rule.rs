@@ -5,7 +5,7 @@ use crate::check::Checker;
 use crate::schema::{NodeId, Schema, Verdict};
 use crate::tape::Tape;
 
-/// The handle of a rule; see [`Parser::rule`](super::Parser::rule).
+/// The handle of a rule; see [`Parser::rule`](crate::Parser::rule).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Rule(pub(crate) usize);
 
