@@ -3,9 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use json_sofar::Outcome;
-
-use crate::escape::Harmless;
+use json_sofar::{Escaped, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
@@ -60,5 +58,5 @@ impl From<io::Error> for Failure {
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.
 pub(crate) fn tell(line: impl Display) {
-    _ = io::stderr().write_all(format!("{}\n", Harmless(&line.to_string())).as_bytes());
+    _ = io::stderr().write_all(format!("{}\n", Escaped(&line.to_string())).as_bytes());
 }

@@ -1,7 +1,6 @@
 //! The command line of `json-sofar`.
 
 mod args;
-mod escape;
 mod exit;
 mod files;
 mod verbs;

@@ -3,11 +3,10 @@
 use std::fmt;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use json_sofar::{Event, Part, Reply, Report};
+use json_sofar::{Event, Part, Quoted, Reply, Report};
 
 use super::Output;
 use super::accept::Verdict;
-use crate::escape::Quoted;
 
 pub(super) struct Lines {
     out: BufWriter<StdoutLock<'static>>,

@@ -2,10 +2,8 @@
 
 use std::collections::VecDeque;
 
-use json_sofar::{Kind, Parser, Reply, View};
+use json_sofar::{Escaped, Kind, Parser, Quoted, Reply, View};
 use unicode_width::UnicodeWidthChar;
-
-use crate::escape::{Harmless, Quoted};
 
 /// The columns before a row's text: its sign and a space.
 pub(super) const GUTTER: usize = 2;
@@ -42,7 +40,7 @@ impl Layout {
         let mut layout = Self { rows: VecDeque::new(), width, height, is_clipped: false, missing: Vec::new() };
         layout.part(reply.content());
         for call in layout.last_ones(reply.calls().iter(), reply.calls().len()) {
-            layout.line(State::Remark, 0, &format!("call {}", Harmless(call.name().unwrap_or_default())));
+            layout.line(State::Remark, 0, &format!("call {}", Escaped(call.name().unwrap_or_default())));
             layout.part(call.parser());
         }
         if layout.is_clipped {
