@@ -56,3 +56,45 @@ fn accept_leaves_a_cut_reply_undecided_and_judges_calls_too() {
         assert!(ran.code == code && ran.out.contains(r#","call":0,"name":"f"}"#), "{ran:?}");
     }
 }
+
+#[test]
+fn the_output_is_linear_in_the_input() {
+    fn call(name: &str, arguments: &str) -> String {
+        format!(
+            r#"{{"message": {{"tool_calls": [{{"function": {{"name": "{name}", "arguments": {arguments}}}}}]}}, "done": true}}"#
+        )
+    }
+    type Shape = fn(usize) -> String;
+    let shapes: [(&str, Shape); 6] = [
+        ("a long key", |size| format!(r#"{{"{}": [{}1]}}"#, "k".repeat(size), "1,".repeat(size))),
+        ("slips under a long key", |size| format!(r#"{{"{}": [{}1]}}"#, "k".repeat(size), "{a: 1,},".repeat(size))),
+        ("a long name", |size| call(&"f".repeat(size), &format!(r#"{{"a": [{}1]}}"#, "1,".repeat(size)))),
+        ("deep items", |size| format!("{}{}1{}", "[".repeat(size / 20), "1,".repeat(size), "]".repeat(size / 20))),
+        ("deep text", |size| format!("{}{:?}{}", "[".repeat(size / 20), "x".repeat(99 * size), "]".repeat(size / 20))),
+        ("repeats of a value", |size| r#"{"a": [1, 2]} "#.repeat(size)),
+    ];
+    for (name, shape) in shapes {
+        let [usual, tenfold] = [500, 5_000].map(|size| run(&["watch"], shape(size)).out.len());
+        assert!(tenfold < 12 * usual, "{name}: {usual} bytes, then {tenfold}");
+    }
+}
+
+#[test]
+fn a_long_pointer_gives_way_to_a_depth_and_a_deep_container_is_not_repeated() {
+    let key = "k".repeat(256);
+    let ran = run(&["watch"], format!(r#"{{"{key}": ["x"]}}"#));
+    let expected = [
+        format!(r#"{{"event":"begin","depth":1,"key":"{key}","kind":"array"}}"#),
+        r#"{"event":"begin","depth":2,"index":0,"kind":"string"}"#.to_owned(),
+        r#"{"event":"text","depth":2,"text":"x"}"#.to_owned(),
+        r#"{"event":"value","depth":2,"index":0,"value":"x"}"#.to_owned(),
+    ];
+    assert_eq!(ran.out.lines().skip(1).take(4).collect::<Vec<_>>(), expected);
+
+    let ran = run(&["watch"], "[".repeat(18) + &"]".repeat(18));
+    let expected = [
+        format!(r#"{{"event":"end","pointer":"{}"}}"#, "/0".repeat(17)),
+        format!(r#"{{"event":"value","pointer":"{}","value":[[]]}}"#, "/0".repeat(16)),
+    ];
+    assert_eq!(ran.out.lines().skip(18).take(2).collect::<Vec<_>>(), expected);
+}

@@ -1,12 +1,20 @@
 //! `watch` in a pipe: one JSON object a line.
+//!
+//! A line repeats text that came before it: the keys in its pointer, the name of its call, the members of a container.
+//! Each of these is bounded here, which keeps the output linear in the input.
 
-use std::fmt;
+use std::fmt::Write as _;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use json_sofar::{Event, Part, Quoted, Reply, Report};
+use json_sofar::{Event, Kind, Part, Path, Quoted, Reply, Report, Segment};
 
 use super::Output;
 use super::accept::Verdict;
+
+/// The most bytes of a pointer, or of a call's name, that each line repeats.
+const LONGEST_REPEAT: usize = 256;
+/// The greatest depth at which a finished container is written out again.
+const DEEPEST_REPEAT: usize = 16;
 
 pub(super) struct Lines {
     out: BufWriter<StdoutLock<'static>>,
@@ -22,28 +30,69 @@ impl Lines {
     }
 
     fn write(&mut self, part: Part<'_>, event: Event<'_>) -> io::Result<()> {
-        let Self { out, pointer, .. } = self;
-        pointer.clear();
-        _ = fmt::write(pointer, format_args!("{}", event.path()));
-        let mut open = |name| write!(out, r#"{{"event":"{name}","pointer":{}"#, Quoted(pointer));
         match event {
-            Event::Begin { kind, .. } => open("begin").and_then(|()| write!(out, r#","kind":"{}""#, kind.as_str())),
-            Event::Text { text, .. } => open("text").and_then(|()| write!(out, r#","text":{}"#, Quoted(text))),
-            Event::Value { value, .. } => open("value").and_then(|()| write!(out, r#","value":{value}"#)),
-            Event::Note { note, .. } => open("note").and_then(|()| write!(out, r#","kind":"{}""#, note.kind())),
-            Event::Restart { .. } => open("restart"),
+            Event::Begin { path, kind } => {
+                self.open("begin", path, true)?;
+                write!(self.out, r#","kind":"{}""#, kind.as_str())?;
+            }
+            Event::Text { path, text } => {
+                self.open("text", path, false)?;
+                write!(self.out, r#","text":{}"#, Quoted(text))?;
+            }
+            Event::Value { path, value }
+                if path.depth() > DEEPEST_REPEAT && matches!(value.kind(), Kind::Array | Kind::Object) =>
+            {
+                self.open("end", path, false)?;
+            }
+            Event::Value { path, value } => {
+                self.open("value", path, true)?;
+                write!(self.out, r#","value":{value}"#)?;
+            }
+            Event::Note { path, note } => {
+                self.open("note", path, false)?;
+                write!(self.out, r#","kind":"{}""#, note.kind())?;
+            }
+            Event::Restart { path } => self.open("restart", path, false)?,
             _ => return Ok(()),
-        }?;
-        if let Part::Call { position, name, .. } = part {
-            write!(out, r#","call":{position},"name":{}"#, Quoted(name.unwrap_or_default()))?;
         }
-        out.write_all(b"}\n")
+        if let Part::Call { position, name, .. } = part {
+            write!(self.out, r#","call":{position}"#)?;
+            let name = name.unwrap_or_default();
+            if name.len() <= LONGEST_REPEAT {
+                write!(self.out, r#","name":{}"#, Quoted(name))?;
+            }
+        }
+        self.out.write_all(b"}\n")
+    }
+
+    /// Begins a line. In place of a long pointer it gives the depth, and with `names_value` the last key or index.
+    fn open(&mut self, event: &str, path: Path<'_>, names_value: bool) -> io::Result<()> {
+        if is_short(path) {
+            self.pointer.clear();
+            _ = write!(self.pointer, "{path}");
+            return write!(self.out, r#"{{"event":"{event}","pointer":{}"#, Quoted(&self.pointer));
+        }
+        write!(self.out, r#"{{"event":"{event}","depth":{}"#, path.depth())?;
+        match path.segments().next_back().filter(|_| names_value) {
+            Some(Segment::Key(key)) => write!(self.out, r#","key":{}"#, Quoted(key)),
+            Some(Segment::Index(index)) => write!(self.out, r#","index":{index}"#),
+            None => Ok(()),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
         std::mem::replace(&mut self.result, Ok(()))?;
         self.out.flush()
     }
+}
+
+/// Whether the pointer, before escaping, is short enough to repeat. This does not read the keys.
+fn is_short(path: Path<'_>) -> bool {
+    let length = |segment| match segment {
+        Segment::Key(key) => 1 + key.len(),
+        Segment::Index(index) => 2 + index.checked_ilog10().unwrap_or(0) as usize,
+    };
+    path.segments().try_fold(LONGEST_REPEAT, |room, segment| room.checked_sub(length(segment))).is_some()
 }
 
 impl Output for Lines {
