@@ -8,7 +8,7 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use futures::stream::{self, FusedStream};
 use futures::{FutureExt, Stream, StreamExt};
-use json_sofar::{Cause, Decision, Delta, Input, Outcome, OwnedEvent, Reply, ReplyStream, Schema, Update};
+use json_sofar::{Cause, Decision, Delta, Input, Outcome, OwnedEvent, Reply, ReplyStream, Schema, Snapshot, Update};
 use serde_json::{Value, json};
 
 /// A transport's error, which need not be an `Error` or `Clone`.
@@ -142,4 +142,63 @@ fn it_can_move_to_another_thread_if_its_source_can() {
     let mut stream = ReplyStream::snapshots(reply(), source([content("[1,")]));
     let items = std::thread::spawn(move || drain(&mut stream)).join().unwrap();
     assert_eq!(items, ["None [1]", "Cut Some(Dropped)"]);
+}
+
+/// The snapshots of the content when the source pauses after each piece, each with the view at that moment.
+fn snapshots_and_views(reply: Reply, pieces: &[&str]) -> Vec<(Option<Snapshot>, Option<Value>)> {
+    let mut stream =
+        ReplyStream::snapshots(reply, source(pieces.iter().flat_map(|piece| [content(piece), Poll::Pending])));
+    let (mut pairs, mut latest) = (Vec::new(), None);
+    for _ in pieces {
+        if let Some(Some(Ok(Update::Snapshot { value, .. }))) = stream.next().now_or_never() {
+            latest = value;
+        }
+        pairs.push((latest.clone(), stream.reply().content().view().map(|view| view.to_value())));
+    }
+    pairs
+}
+
+#[test]
+fn each_snapshot_is_the_view_of_its_moment_and_stays_so() {
+    let typed = json!({"type": "object", "required": ["a"], "additionalProperties": false,
+        "properties": {"a": {"type": "array", "items": {"type": "number"}}, "b": {"enum": ["yes"]}, "c": {"type": "string"}}});
+    let cases = [
+        (json!({}), r#"{"a": [1, [], {}, [null, true, "x\ny"], 5, 6, 7, 8, 9, 10], "b": {"c": "long text"}}"#),
+        (json!({}), r#"See [1, 2] and {x} or {y}, then {'a': [3,], b: None} and {z}."#),
+        (json!({}), r#"{"a": [1, "x"], "a": [1, "x"], "b": 2, "b": 2} {"a": [1, "x"], "b": 2}"#),
+        (json!({}), r#"{"a": [1, "x"], "a": [2]}"#),
+        (json!({}), r#"{"a": [1, "x" 2 oops"#),
+        (typed.clone(), r#"{"a": "[1, \"2\"]", "b": "YES", "c": null}"#),
+        (typed.clone(), r#"{"answer": {"a": ["1", 2], "c": "text"}}"#),
+        (typed, r#"{"a": [1], "b": "no", "c": "text"}"#),
+    ];
+    for (schema, text) in cases {
+        for size in [1, 3, 10] {
+            let pieces: Vec<_> = text.as_bytes().chunks(size).map(|piece| str::from_utf8(piece).unwrap()).collect();
+            for (snapshot, view) in snapshots_and_views(Reply::new(&Schema::new(&schema).unwrap()), &pieces) {
+                assert_eq!(snapshot.map(Value::from), view, "{text} in pieces of {size}");
+            }
+        }
+    }
+}
+
+#[test]
+fn snapshots_go_on_from_what_a_reply_has_already_read() {
+    let mut begun = reply();
+    begun.push_delta(Delta::Content(r#"{"a": [1], "b": ["x"#.into())).unwrap();
+    let request = json!({"messages": [{"role": "assistant", "content": r#"{"a": [1], "b": ["x"#}]});
+    for reply in [begun, Reply::options().request(&request).build().unwrap()] {
+        let (snapshot, _) = snapshots_and_views(reply, &["y\", 2,"]).remove(0);
+        assert_eq!(snapshot.unwrap(), json!({"a": [1], "b": ["xy", 2]}));
+    }
+}
+
+#[test]
+fn snapshots_share_what_is_finished() {
+    let pieces: Vec<_> = [r#"{"rows": ["#].into_iter().chain([r#"{"name": "x"},"#; 100]).collect();
+    let snapshots: Vec<_> = snapshots_and_views(reply(), &pieces).into_iter().filter_map(|pair| pair.0).collect();
+    let name = |snapshot: &Snapshot| snapshot.pointer("/rows/0/name").unwrap().as_str().unwrap().as_ptr();
+    assert_eq!(name(&snapshots[1]), name(&snapshots[100]));
+    assert_eq!((snapshots[1]["rows"].len(), snapshots[100]["rows"].len()), (1, 100));
+    assert!(snapshots[1]["rows"][1].is_null() && snapshots[100]["rows"][99]["name"] == "x");
 }

@@ -1,6 +1,9 @@
 //! A [`Reply`] fed by an asynchronous stream.
 
 mod input;
+mod log;
+mod mirror;
+mod snapshot;
 mod update;
 
 use std::fmt;
@@ -10,6 +13,7 @@ use std::task::{Context, Poll};
 use futures_core::{FusedStream, Stream};
 
 pub use input::Input;
+pub use snapshot::Snapshot;
 pub use update::Update;
 use update::Updates;
 
@@ -61,10 +65,10 @@ impl<S> ReplyStream<S> {
 
     /// Yields an [`Update::Snapshot`] of each part that has changed, whenever the source has nothing more ready.
     ///
-    /// A snapshot copies the whole value, so a reader that falls behind gets one and not a backlog. For a large
-    /// value, take [`events`](Self::events) and borrow the view from [`reply`](Self::reply), which copies nothing.
+    /// A reader that falls behind gets one snapshot and not a backlog. Each [`Snapshot`] shares what is finished with
+    /// those before it, so its cost does not grow with the value.
     pub fn snapshots(reply: Reply, source: S) -> Self {
-        Self { reply, source: Some(Box::pin(source)), updates: Updates::snapshots() }
+        Self { updates: Updates::snapshots(&reply), reply, source: Some(Box::pin(source)) }
     }
 
     /// The reply, for its views, completions and decisions. It may be one input ahead of the events yielded.
@@ -80,7 +84,7 @@ impl<S> ReplyStream<S> {
     fn end(&mut self) {
         self.source = None;
         let report = self.reply.finish_with(|part, event| self.updates.record(part, event));
-        self.updates.close(&self.reply, report);
+        self.updates.close(report);
     }
 }
 
@@ -110,7 +114,7 @@ where
                 }
                 Poll::Ready(None) => this.end(),
                 Poll::Pending => {
-                    this.updates.take_snapshots(&this.reply);
+                    this.updates.take_snapshots();
                     return this.updates.pop().map_or(Poll::Pending, |update| Poll::Ready(Some(Ok(update))));
                 }
             }
