@@ -67,6 +67,8 @@ pub enum ErrorKind {
     WrongType,
     /// The response body cannot be read as any provider's.
     Wire,
+    /// The request body is no provider's request.
+    Request,
 }
 
 impl ErrorKind {
@@ -86,6 +88,7 @@ impl ErrorKind {
             Self::Absent => "absent",
             Self::WrongType => "wrong-type",
             Self::Wire => "wire",
+            Self::Request => "request",
         }
     }
 }

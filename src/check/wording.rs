@@ -140,7 +140,7 @@ fn a_value_of(class: Class) -> &'static str {
 }
 
 /// So many keys or values are named, which is enough for a model to correct itself under most schemas.
-pub(super) const MOST_LISTED: usize = 8;
+pub(super) const MOST_LISTED: usize = 24;
 
 pub(super) fn list(mut words: Vec<String>, conjunction: &str) -> String {
     if words.len() > MOST_LISTED {

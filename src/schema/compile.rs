@@ -7,10 +7,12 @@ use referencing::{Draft, Registry, Resolved, Resolver, Retrieve, Uri, Vocabulary
 use serde_json::Value;
 
 use super::SchemaOptions;
-use super::plan::{self, Logic, Source};
+use super::containers::ArrayRule;
+use super::plan::{self, Logic, Source, Term};
 use super::table::{NodeId, Origin, Table};
 use super::{outline, tag};
 use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::base::kind::Class;
 
 /// How the keywords of a subschema are to be read.
 #[derive(Clone)]
@@ -46,7 +48,8 @@ pub(super) struct Compiler<'r> {
     steps: usize,
 }
 
-pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, Error> {
+/// With `as_list`, the root is an array, and `schema` is that of its items.
+pub(super) fn compile(schema: &Value, options: &SchemaOptions, as_list: bool) -> Result<Table, Error> {
     let draft = Draft::default().detect(schema);
     let id = draft.id_of(schema).filter(|id| !referencing::uri::is_relative(id) && !id.starts_with('#'));
     let base = referencing::uri::from_str(id.unwrap_or("json-schema:///")).map_err(unresolved)?;
@@ -77,7 +80,12 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions) -> Result<Table, 
     };
     let context = Context::new(registry.resolver(base), registry.detect_draft(draft, schema), schema);
     let context = context.within(schema).map_err(unresolved)?;
-    compiler.node(schema, context, Origin::default);
+    let list = as_list.then(|| compiler.add(Origin::default(), Source::never()));
+    let root = compiler.node(schema, context, Origin::default);
+    if let Some(list) = list {
+        let rule = ArrayRule { rest: Some(root), ..ArrayRule::new(list) };
+        compiler.sources[list.index()].rules[Class::Array as usize] = Term::push(&mut compiler.table.arrays, rule);
+    }
     while let Some((node, job)) = compiler.jobs.pop() {
         compiler.spend(1)?;
         compiler.sources[node.index()] = match job {

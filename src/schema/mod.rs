@@ -36,7 +36,7 @@ pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
 pub(crate) use tag::Tag;
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use serde_json::Value;
 
@@ -62,6 +62,9 @@ pub struct Schema(Arc<Compiled>);
 struct Compiled {
     table: Table,
     json: Value,
+    options: SchemaOptions,
+    /// See [`Schema::list`].
+    list: OnceLock<Schema>,
 }
 
 impl Schema {
@@ -105,7 +108,7 @@ impl Schema {
     /// The schema that any JSON satisfies.
     pub fn any() -> Self {
         static ANY: LazyLock<Schema> =
-            LazyLock::new(|| Schema(Arc::new(Compiled { table: Table::any(), json: serde_json::Map::new().into() })));
+            LazyLock::new(|| Schema::options().finish(Table::any(), serde_json::Map::new().into()));
         ANY.clone()
     }
 
@@ -120,6 +123,18 @@ impl Schema {
     /// `preserve_order` is on, so turn that on to keep the order of a type's fields.
     pub fn as_json(&self) -> &Value {
         &self.0.json
+    }
+
+    /// The schema of an array whose items each satisfy this one. References and locations stay those of this one.
+    #[allow(dead_code)]
+    pub(crate) fn list(&self) -> Self {
+        let Compiled { json, options, list, .. } = &*self.0;
+        let compile = || {
+            let table =
+                compile::compile(json, options, true).expect("it has compiled once, and the array costs no step");
+            options.finish(table, serde_json::json!({"type": "array", "items": json}))
+        };
+        list.get_or_init(compile).clone()
     }
 
     #[inline(always)]
@@ -185,6 +200,25 @@ impl SchemaOptions {
     /// [`ErrorKind::Schema`](crate::ErrorKind::Schema) for a malformed keyword or a `$ref` to something that was not
     /// handed in, and [`ErrorKind::Limit`](crate::ErrorKind::Limit) for a schema that is too large.
     pub fn build(&self, schema: &Value) -> Result<Schema, Error> {
-        compile::compile(schema, self).map(|table| Schema(Arc::new(Compiled { table, json: schema.clone() })))
+        Ok(self.finish(compile::compile(schema, self, false)?, schema.clone()))
+    }
+
+    fn finish(&self, table: Table, json: Value) -> Schema {
+        Schema(Arc::new(Compiled { table, json, options: self.clone(), list: OnceLock::new() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_list_keeps_the_references_and_locations_of_its_items() {
+        let item = Schema::new(&json!({"type": "object", "properties": {"n": {"maximum": 1}, "more": {"$ref": "#"}}}));
+        let mut parser = crate::Parser::strict(&item.unwrap().list());
+        let error = parser.push(r#"[{}, {"more": {"n": 2}}]"#).unwrap_err();
+        assert_eq!((error.pointer(), error.schema_location()), ("/1/more/n", Some("#/properties/n/maximum")));
     }
 }

@@ -111,10 +111,10 @@ fn keep_going_collects_violations_and_reads_to_the_end() {
 
 #[test]
 fn a_long_enum_is_named_in_part() {
-    for (choices, text) in [(r#""a","b","c","d","e","f","g","h","i""#, r#"["z"#), ("1,2,3,4,5,6,7,8,9", "[0,")] {
-        let source = format!(r#"{{"items": {{"enum": [{choices}]}}}}"#);
+    for (quote, text) in [("\"", r#"["z"]"#), ("", "[0,")] {
+        let choices: Vec<_> = (100..200).map(|choice| format!("{quote}{choice}{quote}")).collect();
+        let source = format!(r#"{{"items": {{"enum": [{}]}}}}"#, choices.join(","));
         let error = Parser::strict(&schema(&source)).push(text).unwrap_err();
-        let (listed, _) = choices.rsplit_once(',').unwrap();
-        assert!(error.message().starts_with(&format!("expected {} or others,", listed.replace(',', ", "))), "{error}");
+        assert_eq!(error.expected(), Some(&*format!("{} or others", choices[..24].join(", "))));
     }
 }
