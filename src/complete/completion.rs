@@ -99,7 +99,8 @@ impl<'a> Completion<'a> {
             inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         let bears = |mark: &&Mark| {
-            is_under(&mark.pointer, pointer) || (mark.kind != MarkKind::Cut && is_under(pointer, &mark.pointer))
+            is_under(&mark.pointer, pointer)
+                || ((mark.kind != MarkKind::Cut || mark.is_doubted) && is_under(pointer, &mark.pointer))
         };
         let arrived = match &self.source {
             Source::Borrowed(tape, _) => tape.root(),
@@ -115,6 +116,7 @@ impl<'a> Completion<'a> {
                     error.with_pointer(whole)
                 });
             }
+            (Some(mark), _) if mark.is_doubted => (ErrorKind::Unfinished, "what follows the value casts doubt on it"),
             (Some(mark), _) if mark.had_begun => (ErrorKind::Unfinished, "the value was cut before it ended"),
             _ => (ErrorKind::Absent, "the value did not arrive"),
         };
@@ -126,11 +128,25 @@ impl<'a> Completion<'a> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Absent`] or [`ErrorKind::Unfinished`] for the first value that we supplied or extended, or for a
-    /// cut number; [`ErrorKind::WrongType`] if the value is no `T`.
+    /// The [`error`](Self::error) that had stopped the parser, since `serde`'s defaults would stand in for what was
+    /// refused. [`ErrorKind::Absent`] or [`ErrorKind::Unfinished`] for the first value that we supplied or extended,
+    /// for a cut number, and for a cut string where `T` takes only certain strings, as an enum does.
+    /// [`ErrorKind::WrongType`] if the value is no `T`.
     pub fn deserialize<'s, T: Deserialize<'s>>(&'s self) -> Result<T, Error> {
+        if let Some(error) = self.error() {
+            return Err(error.clone());
+        }
         let Some(mark) = self.marks().iter().find(|mark| !mark.is_closed_only) else {
-            return self.deserialize_filled();
+            let last_cut = self.marks().iter().rfind(|mark| mark.kind == MarkKind::Cut);
+            let cut = last_cut.and_then(|mark| Some((mark, self.view().pointer(&mark.pointer)?)));
+            let Some((mark, text)) = cut.filter(|(_, value)| value.as_str().is_some()) else {
+                return self.deserialize_filled();
+            };
+            return self.view().deserialize_with_cut(text)?.ok_or_else(|| {
+                let message =
+                    "the string was cut, and the type takes only certain strings, so it may have meant another";
+                Error::new(ErrorKind::Unfinished, message).with_pointer(&mark.pointer)
+            });
         };
         let (kind, fact) =
             if mark.had_begun { (ErrorKind::Unfinished, "was cut") } else { (ErrorKind::Absent, "did not arrive") };

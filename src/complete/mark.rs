@@ -51,6 +51,8 @@ pub struct Mark {
     pub(super) had_begun: bool,
     /// Whether we only closed or dropped it, so that all that stands there is the model's.
     pub(super) is_closed_only: bool,
+    /// Whether the value seemed to have ended, but what came next casts doubt on all of it.
+    pub(super) is_doubted: bool,
 }
 
 impl Mark {

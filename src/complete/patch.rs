@@ -50,7 +50,7 @@ pub(super) struct Patch<'a> {
     pub(super) ending: Ending,
     /// From the root down.
     pub(super) additions: Vec<Addition<'a>>,
-    /// Whether the last finished child is a string that may not be whole.
+    /// Whether the last finished child is a scalar that may not be whole.
     pub(super) doubts_last: bool,
 }
 
@@ -94,7 +94,14 @@ impl Patch<'_> {
 
     /// In the order in which their values begin in the completed text.
     pub(super) fn marks(&self, source: &Tape) -> Vec<Mark> {
-        let mark = |pointer, kind, had_begun| Mark { pointer, kind, had_begun, is_closed_only: false, extended: false };
+        let mark = |pointer, kind, had_begun| Mark {
+            pointer,
+            kind,
+            had_begun,
+            is_closed_only: false,
+            is_doubted: false,
+            extended: false,
+        };
         let under = |depth: usize, child: Segment<'_>| {
             let mut pointer = source.path(depth.saturating_sub(1)).to_string();
             if depth > 0 {
@@ -105,11 +112,13 @@ impl Patch<'_> {
         let closed = |pointer| Mark { is_closed_only: true, ..mark(pointer, MarkKind::Cut, true) };
         let mut marks: Vec<_> = (0..self.depth).map(|depth| closed(source.path(depth).to_string())).collect();
         let last = self.doubts_last.then(|| source.last_child()).flatten();
-        if let Some((child, _)) =
-            last.filter(|(_, value)| value.class() == Class::String && self.depth == source.depth())
-        {
-            marks.push(mark(under(self.depth, child), MarkKind::Cut, true));
-        }
+        let last = last.filter(|(_, value)| value.class() < Class::Array && self.depth == source.depth());
+        let repeated = source.repeated_key().filter(|&(depth, _)| depth == self.depth);
+        // A key that has come again may turn out to have two values, and then it has neither.
+        let doubted = repeated.map(|(_, key)| Segment::Key(key)).or(last.map(|(child, _)| child));
+        marks.extend(
+            doubted.map(|child| Mark { is_doubted: true, ..mark(under(self.depth, child), MarkKind::Cut, true) }),
+        );
         if let Some(kind) = self.ending.kind() {
             let added = if let Ending::String { added, .. } = &self.ending { Some(added) } else { None };
             marks.push(Mark {

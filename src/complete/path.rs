@@ -22,8 +22,8 @@ pub(crate) enum Offender {
     Child,
     /// The innermost container, at its closing bracket.
     Container,
-    /// The last string, which may have ended at a quote that was meant as text.
-    LastString,
+    /// The last finished child, if it is a scalar: the error may show that it had not ended, as in `4/5` or `"a "b"`.
+    LastScalar,
 }
 
 /// The state of a parser, to be completed.
@@ -162,7 +162,7 @@ impl<'a> Cutoff<'a> {
     /// A patch, and whether there were ways left untried.
     fn search(&self, solver: &mut Solver<'a>, pass: Pass) -> Option<(Patch<'a>, bool)> {
         let (depth, ending, has_more) = self.descend(solver, pass, 0, Goals::new(), MOST_PROBES)?;
-        let doubts_last = self.offender == Offender::LastString;
+        let doubts_last = self.offender == Offender::LastScalar;
         Some((Patch { depth, ending, additions: std::mem::take(&mut solver.additions), doubts_last }, has_more))
     }
 

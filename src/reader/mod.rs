@@ -133,7 +133,7 @@ impl Reader {
             }
             Stop::Faulted => {
                 self.document.offender = match self.lexer.fault().0 {
-                    Fault::InnerQuote => Offender::LastString,
+                    Fault::InnerQuote => Offender::LastScalar,
                     Fault::Looping(_) => Offender::Nothing,
                     _ => Offender::Child,
                 };

@@ -40,18 +40,47 @@ impl<'a> View<'a> {
         // Each retry hides one more of the open values, from the innermost out.
         let mut hidden = None;
         loop {
-            match T::deserialize(Reader { value: self, hidden }) {
+            match T::deserialize(Reader { value: self, special: Special::Hidden(hidden) }) {
                 Ok(value) => return Ok(value),
-                Err(Misfit(details)) => {
-                    match details.open.filter(|&node| node != self.node() && Some(node) != hidden) {
-                        Some(node) => hidden = Some(node),
-                        None => {
-                            return Err(Error::new(ErrorKind::WrongType, details.message).with_pointer(details.pointer));
-                        }
-                    }
-                }
+                Err(misfit) => match misfit.0.open.filter(|&node| node != self.node() && Some(node) != hidden) {
+                    Some(node) => hidden = Some(node),
+                    None => return Err(misfit.into()),
+                },
             }
         }
+    }
+
+    /// As [`deserialize`](Self::deserialize), where the string `cut` within this value may not be whole. `None` unless
+    /// `T` takes any string there: `"pass` may have become `"passable"`, and `"10.0.0.1` another address.
+    ///
+    /// `serde` buffers what it reads for a flattened or tagged type, and then does not say what the string is for. So
+    /// we ask by trying a string that no closed set has.
+    pub(crate) fn deserialize_with_cut<T: Deserialize<'a>>(self, cut: Self) -> Result<Option<T>, Error> {
+        let read = |text| T::deserialize(Reader { value: self, special: Special::Cut(cut.text(), text) });
+        let Err(refusal) = read("\u{FFFD} ...").map_err(Error::from) else { return Ok(Some(read(cut.text())?)) };
+        // A fault that does not depend on the string is the one to report.
+        if self.deserialize::<T>().is_err_and(|error| error == refusal) { Err(refusal) } else { Ok(None) }
+    }
+}
+
+/// The one value that is not read as it stands.
+#[derive(Clone, Copy)]
+enum Special<'a> {
+    /// The node of an open value to leave out, if there is one.
+    Hidden(Option<usize>),
+    /// The text of a cut string, known by its address, and the text to give for it.
+    Cut(&'a str, &'a str),
+}
+
+impl Special<'_> {
+    fn shows(self, value: View<'_>) -> bool {
+        !matches!(self, Self::Hidden(Some(node)) if node == value.node())
+    }
+}
+
+impl From<Misfit> for Error {
+    fn from(Misfit(details): Misfit) -> Self {
+        Self::new(ErrorKind::WrongType, details.message).with_pointer(details.pointer)
     }
 }
 
@@ -97,13 +126,24 @@ impl de::Error for Misfit {
 #[derive(Clone, Copy)]
 struct Reader<'a> {
     value: View<'a>,
-    /// The node of an open value to leave out.
-    hidden: Option<usize>,
+    special: Special<'a>,
 }
 
 impl<'a> Reader<'a> {
     fn entries(self) -> Entries<'a> {
-        Entries { members: self.value.members(), current: None, hidden: self.hidden }
+        Entries { members: self.value.members(), current: None, special: self.special }
+    }
+
+    /// The text to give for this string, if it is the cut one.
+    fn cut_text(self) -> Option<&'a str> {
+        let Special::Cut(cut, given) = self.special else { return None };
+        std::ptr::eq(cut, self.value.text()).then_some(given)
+    }
+
+    /// Refuses the name of a variant that may not be whole.
+    fn check_name(self) -> Result<(), Misfit> {
+        let is_open = self.value.class() == Class::String && (!self.value.is_finished() || self.cut_text().is_some());
+        if is_open { Err(de::Error::custom("the variant's name is unfinished")) } else { Ok(()) }
     }
 
     fn integer<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
@@ -147,11 +187,11 @@ impl<'a> Deserializer<'a> for Reader<'a> {
                 Some(Num::Integer(integer)) => visit_integer(integer, visitor),
                 num => visitor.visit_f64(num.map_or(f64::NAN, Num::as_f64)),
             },
-            Class::String => visitor.visit_borrowed_str(self.value.text()),
+            Class::String => visitor.visit_borrowed_str(self.cut_text().unwrap_or(self.value.text())),
             Class::Array => {
-                let mut elements = Elements { items: self.value.items(), index: 0, hidden: self.hidden };
+                let mut elements = Elements { items: self.value.items(), index: 0, special: self.special };
                 let value = visitor.visit_seq(&mut elements)?;
-                match elements.items.next().filter(|item| Some(item.node()) != self.hidden) {
+                match elements.items.next().filter(|item| self.special.shows(*item)) {
                     None => Ok(value),
                     Some(_) => Err(de::Error::invalid_length(self.value.len(), &"fewer items")),
                 }
@@ -169,13 +209,17 @@ impl<'a> Deserializer<'a> for Reader<'a> {
     }
 
     fn deserialize_enum<V: Visitor<'a>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Misfit> {
+        self.check_name()?;
         match self.value.class() {
-            // `"pass` may yet become `"passable"`.
-            Class::String if !self.value.is_finished() => Err(de::Error::custom("the variant's name is unfinished")),
             Class::String => visitor.visit_enum(BorrowedStrDeserializer::new(self.value.text())),
             Class::Object if self.value.len() == 1 => visitor.visit_enum(MapAccessDeserializer::new(self.entries())),
             _ => Err(de::Error::custom("expected a variant: a string, or an object with one member")),
         }
+    }
+
+    fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
+        self.check_name()?;
+        self.deserialize_any(visitor)
     }
 
     fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Misfit> {
@@ -186,23 +230,23 @@ impl<'a> Deserializer<'a> for Reader<'a> {
 
     forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct identifier
+        bool f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
     }
 }
 
 struct Elements<'a> {
     items: Items<'a>,
     index: usize,
-    hidden: Option<usize>,
+    special: Special<'a>,
 }
 
 impl<'a> de::SeqAccess<'a> for Elements<'a> {
     type Error = Misfit;
 
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>, Misfit> {
-        let Some(value) = self.items.next().filter(|item| Some(item.node()) != self.hidden) else { return Ok(None) };
+        let Some(value) = self.items.next().filter(|item| self.special.shows(*item)) else { return Ok(None) };
         self.index += 1;
-        let item = seed.deserialize(Reader { value, hidden: self.hidden });
+        let item = seed.deserialize(Reader { value, special: self.special });
         item.map(Some).map_err(|misfit| misfit.within(Segment::Index(self.index - 1), value))
     }
 
@@ -214,21 +258,21 @@ impl<'a> de::SeqAccess<'a> for Elements<'a> {
 struct Entries<'a> {
     members: Members<'a>,
     current: Option<(&'a str, View<'a>)>,
-    hidden: Option<usize>,
+    special: Special<'a>,
 }
 
 impl<'a> de::MapAccess<'a> for Entries<'a> {
     type Error = Misfit;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, Misfit> {
-        self.current = self.members.next().filter(|(_, value)| Some(value.node()) != self.hidden);
+        self.current = self.members.next().filter(|(_, value)| self.special.shows(*value));
         self.current.map(|(key, _)| seed.deserialize(Key(key))).transpose()
     }
 
     fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value, Misfit> {
         let (key, value) =
             self.current.take().ok_or_else(|| <Misfit as de::Error>::custom("a value without its key"))?;
-        seed.deserialize(Reader { value, hidden: self.hidden })
+        seed.deserialize(Reader { value, special: self.special })
             .map_err(|misfit| misfit.within(Segment::Key(key), value))
     }
 

@@ -51,6 +51,12 @@ impl Tape {
         (depth > 0).then(|| View { tape: self, node: self.level(depth).node, open: depth as u32 })
     }
 
+    /// The key that has come again, while its second value is being read, and the depth of its object.
+    pub(crate) fn repeated_key(&self) -> Option<(usize, &str)> {
+        let depth = self.repeats.first()?.depth;
+        Some((depth, self.arena.text(self.level(depth).end as usize)))
+    }
+
     /// The unfinished child of the container at `depth`, if it can be shown.
     #[inline]
     pub(crate) fn open_child(&self, depth: usize) -> Option<View<'_>> {

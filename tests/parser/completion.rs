@@ -210,3 +210,73 @@ fn what_was_completed_before_does_not_move_the_step_limit() {
     }
     assert!(outcomes.contains(&true) && outcomes.contains(&false), "the range must span the limit");
 }
+
+#[test]
+fn deserialize_fails_after_an_error() {
+    #[derive(Debug, Deserialize)]
+    struct Review {
+        #[serde(default)]
+        blocked: bool,
+    }
+    let parser = fed(r#"{"properties": {"blocked": {"type": "boolean"}}}"#, r#"{"id": 1, "blocked": 7,"#);
+    let completion = parser.complete().unwrap();
+    assert_eq!(kind(completion.deserialize::<Review>()), Err(ErrorKind::Violation));
+    assert!(!completion.deserialize_filled::<Review>().unwrap().blocked);
+    assert_eq!(completion.get::<u8>("/id"), Ok(1));
+}
+
+#[test]
+#[allow(dead_code, reason = "only the outcome of deserializing is looked at")]
+fn a_cut_string_is_never_a_variant() {
+    #[derive(Deserialize)]
+    enum Verdict {
+        Pass,
+        Passable,
+        #[serde(other)]
+        Other,
+    }
+    #[derive(Deserialize)]
+    enum Closed {
+        Pass,
+    }
+    #[derive(Deserialize)]
+    struct Holder<T> {
+        v: T,
+    }
+    #[derive(Deserialize)]
+    struct Flat {
+        #[serde(flatten)]
+        inner: Holder<Closed>,
+    }
+    #[derive(Deserialize)]
+    #[serde(tag = "v")]
+    enum Tagged {
+        Pass,
+    }
+    let parser = fed("{}", r#"{"v": "Pass"#);
+    for stop in [parser.complete().unwrap(), parser.complete().unwrap().into_owned()] {
+        let outcomes = [
+            kind(stop.deserialize::<Holder<Verdict>>()),
+            kind(stop.deserialize::<Holder<Option<Closed>>>()),
+            kind(stop.deserialize::<Flat>()),
+            kind(stop.deserialize::<Tagged>()),
+        ];
+        assert_eq!(outcomes, [Err(ErrorKind::Unfinished); 4]);
+        assert_eq!(stop.deserialize::<Holder<&str>>().map(|holder| holder.v), Ok("Pass"));
+    }
+    let whole = fed("{}", r#"{"v": "Pass", "why": "it i"#);
+    assert_eq!(kind(whole.complete().unwrap().deserialize::<Flat>()), Ok(()));
+    assert_eq!(kind(whole.complete().unwrap().deserialize::<Holder<u8>>()), Err(ErrorKind::WrongType));
+}
+
+#[test]
+fn a_key_with_two_values_has_neither() {
+    for second in [r#"{"a": 2}"#, r#"{"a": 1"#, "5,"] {
+        let parser = fed("{}", format!(r#"{{"score": {{"a": 1}}, "id": 7, "score": {second}"#));
+        let completion = parser.complete().unwrap();
+        for pointer in ["/score", "/score/a"] {
+            assert_eq!(kind(completion.get::<Value>(pointer)), Err(ErrorKind::Unfinished), "{second}");
+        }
+        assert_eq!(completion.get::<u8>("/id"), Ok(7));
+    }
+}
