@@ -2,15 +2,23 @@
 
 use std::borrow::Cow;
 
+use super::delta::{Channel, Delta, Sink};
 use super::json::Node;
 use super::pieces::Pieces;
-use super::{Channel, Delta, Sink};
+use super::server::Server;
 use crate::Error;
+
+/// What a body says of where it comes from.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Origin {
+    pub(crate) server: Option<Server>,
+}
 
 /// What outlasts an event.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Memory {
     pub(super) pieces: Pieces,
+    pub(super) origin: Origin,
     output_tokens: Option<u64>,
     reasoning_tokens: Option<(u64, bool)>,
 }
@@ -25,7 +33,7 @@ pub(super) struct Piece {
 }
 
 /// Keeps the sink's first error and drops all that follows, so that dialects need no error paths.
-pub(super) struct Emitter<'a> {
+pub(crate) struct Emitter<'a> {
     sink: &'a mut dyn Sink,
     memory: &'a mut Memory,
     /// The body broke off inside this event, so what it says about the ending does not count.
@@ -44,6 +52,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn into_piece(self) -> Result<Option<Piece>, Error> {
         self.result?;
         Ok(self.piece.filter(|_| self.emitted == 1))
+    }
+
+    pub(super) fn origin(&mut self) -> &mut Origin {
+        &mut self.memory.origin
     }
 
     pub(super) fn fail(&mut self, error: Error) {

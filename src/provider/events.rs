@@ -2,15 +2,17 @@
 
 use base64::Engine;
 
-use super::delta::Probe;
-use super::dialects::{Context, Decoder, errors};
-use super::emitter::{Emitter, Memory};
+use super::decoder::Decoder;
+use super::delta::{Delta, Probe, Sink};
+use super::dialects::spec::Context;
+use super::dialects::{Dialect, errors};
+use super::emitter::{Emitter, Memory, Origin};
 use super::framing::sse::{self, Data};
 use super::framing::{Framer, binary, objects};
-use super::json::{self, Fault, Json, Token};
+use super::json::{self, Fault, Json, Tokens};
 use super::learned::Frames;
 use super::pattern::Pattern;
-use super::{Delta, Dialect, Sink, unreadable};
+use super::unreadable;
 use crate::{Error, Limits};
 
 /// How much deeper than the model's own JSON an envelope may be.
@@ -41,7 +43,7 @@ impl Failure {
 #[derive(Debug, Clone)]
 pub(super) struct Events {
     decoder: Decoder,
-    tokens: Vec<Token>,
+    tokens: Tokens,
     memory: Memory,
     frames: Frames,
     /// Set in a binary stream, where a frame covers the headers and payload of events with headers this long.
@@ -62,7 +64,7 @@ impl Events {
     pub(super) fn new(dialect: Option<Dialect>, limits: &Limits, learns_frames: bool) -> Self {
         Self {
             decoder: Decoder::new(dialect),
-            tokens: Vec::new(),
+            tokens: Tokens::default(),
             memory: Memory::default(),
             frames: Frames::default(),
             headers_length: None,
@@ -74,7 +76,11 @@ impl Events {
     }
 
     pub(super) fn dialect(&self) -> Option<Dialect> {
-        if self.headers_length.is_some() { Some(Dialect::Bedrock) } else { self.decoder.dialect() }
+        if self.headers_length.is_some() { Some(Dialect::Bedrock) } else { self.decoder.dialect }
+    }
+
+    pub(super) fn origin(&self) -> &Origin {
+        &self.memory.origin
     }
 
     /// Whether no data has been read yet.
@@ -173,7 +179,7 @@ impl Events {
             text if context.name == b"error" => self.fail(String::from_utf8_lossy(text).into_owned(), sink),
             // A named event may hold anything. In an unnamed one, broken JSON could hide lost text.
             _ if is_last || !matches!(context.name, b"" | b"message") => Ok(()),
-            text => match json::index(text, self.max_depth, &mut self.tokens) {
+            text => match json::index(text, self.max_depth, self.tokens.get()) {
                 Ok(()) => Ok(()),
                 Err(_) => Err(unreadable::quoting("an event is not JSON", text).into()),
             },
@@ -190,8 +196,8 @@ impl Events {
         }
         let (headers, payload) = (message.headers()?, &message.bytes[message.headers_length..]);
         if headers.is_failure || headers.event_type == b"chunk" {
-            let is_json = json::index(payload, self.max_depth, &mut self.tokens).is_ok();
-            let json = Json { text: payload, tokens: if is_json { &self.tokens } else { &[] } };
+            let is_json = json::index(payload, self.max_depth, self.tokens.get()).is_ok();
+            let json = Json { text: payload, tokens: if is_json { self.tokens.get() } else { &[] } };
             if headers.is_failure {
                 let text = errors::bedrock_message(&headers, json.root());
                 return self.fail(text, sink);
@@ -217,13 +223,13 @@ impl Events {
     ) -> Result<(), Failure> {
         self.flush(sink).map_err(Failure::Passed)?;
         let is_first = std::mem::take(&mut self.is_untouched);
-        let is_broken_off = match json::index(text, self.max_depth, &mut self.tokens) {
+        let is_broken_off = match json::index(text, self.max_depth, self.tokens.get()) {
             Ok(()) => false,
             Err(Fault::Open) if context.is_last => true,
             Err(Fault::TooDeep) => return Err(unreadable::too_deep(self.max_depth).into()),
             Err(_) => return Err(unreadable::quoting("an event is not JSON", text).into()),
         };
-        let json = Json { text, tokens: &self.tokens };
+        let json = Json { text, tokens: self.tokens.get() };
         // Half an event gives no text, but half a plain body is all there is.
         if is_broken_off && (context.is_sse || !is_first) {
             let mut probe = Probe::default();
@@ -262,7 +268,7 @@ impl Events {
 
     fn note_stranger(&mut self, text: &[u8]) {
         if !self.decoder.has_understood && self.stranger.is_none() {
-            let format = self.decoder.dialect().map_or("any provider's".to_owned(), |dialect| format!("the {dialect}"));
+            let format = self.decoder.dialect.map_or("any provider's".to_owned(), |dialect| format!("the {dialect}"));
             self.stranger = Some(unreadable::quoting(&format!("the body is not in {format} format"), text));
         }
     }

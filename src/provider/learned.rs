@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::Channel;
+use super::delta::Channel;
 use super::emitter::Piece;
 use super::json::{Json, Shape, Token};
 use super::pattern::{Hole, Pattern};

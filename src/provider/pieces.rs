@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::delta::{Channel, Sink};
 use super::json::string;
-use super::{Channel, Sink};
 use crate::Error;
 
 #[derive(Debug, Clone, Default)]

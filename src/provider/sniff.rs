@@ -1,6 +1,8 @@
 //! Tells a provider's body from a model's own text, for input that may be either.
 
-use super::dialects::{self, Context, errors};
+use super::decoder::recognise;
+use super::dialects::spec::Context;
+use super::dialects::{errors, specs};
 use super::framing;
 use super::json::{self, Fault, Json, Node, Token};
 use crate::Limits;
@@ -19,16 +21,6 @@ pub(crate) enum Signature {
     /// JSON with little but a `message` or a `detail`, as some providers' errors have.
     Message,
 }
-
-/// The top-level keys of providers' bodies, whatever order a server or a recorder puts them in.
-const PROVIDER_KEYS: &str = "background billing candidates choices citations code completed_at container content \
-    content_filters context context_management conversation copilot_usage cost createTime created created_at detail \
-    details done done_reason error error_type eval_count eval_duration finish_reason frequency_penalty id \
-    incomplete_details instructions kv_transfer_params load_duration max_output_tokens max_tool_calls message Message \
-    metadata metrics model modelVersion moderation object output param promptFeedback prompt_filter_results provider \
-    remote_host remote_model request_id response responseId role service_tier status statusCode status_code \
-    stopReason stop_details stop_reason stop_sequence system_fingerprint thinking timings trace type usage \
-    usageMetadata user_id additionalModelResponseFields estimated_time";
 
 /// Holds the input back until it has shown what it is.
 #[derive(Debug, Clone)]
@@ -102,9 +94,8 @@ impl Sniffer {
         let may_go_on = json::index(text, self.max_depth, &mut tokens) == Err(Fault::Open) && !is_last;
         let json = Json { text, tokens: &tokens };
         let object = json.root();
-        let is_known = |key: Node<'_>| PROVIDER_KEYS.split(' ').any(|known| key.is(known));
-        let has_foreign_key = !object.members().all(|(key, _)| is_known(key));
-        let is_reply = dialects::recognise(object, Context::default()).is_some();
+        let has_foreign_key = !object.members().all(|(key, _)| is_providers_key(key));
+        let is_reply = recognise(object, Context::default()).is_some();
         if may_go_on {
             return (self.is_hasty && has_foreign_key && !is_reply).then_some(Signature::None);
         }
@@ -119,6 +110,11 @@ impl Sniffer {
             Signature::None
         })
     }
+}
+
+fn is_providers_key(key: Node<'_>) -> bool {
+    let lists = specs().map(|spec| spec.body_keys).chain([errors::KEYS]);
+    lists.flat_map(|keys| keys.split(' ')).any(|known| key.is(known))
 }
 
 /// Looks for a stream, a page or a header block in text that does not open with JSON.

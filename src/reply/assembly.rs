@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::asked::Asked;
 use super::calls::{CallEnding, Calls};
-use super::ending::{Ending, Stop};
+use super::ending::Ending;
 use super::text::{Listener, Part, Text, append};
-use crate::provider::{Channel, Delta, Sink};
+use crate::provider::{Channel, Delta, Sink, Stop};
 use crate::{Error, ErrorKind, ParserOptions, Schema};
 
 #[derive(Debug, Clone)]
@@ -29,7 +29,7 @@ pub(super) struct Assembly {
 impl Assembly {
     pub(super) fn new(schema: &Schema, asked: Arc<Asked>, options: ParserOptions) -> Self {
         Self {
-            is_prefill_due: !asked.prefill.is_empty(),
+            is_prefill_due: !asked.request.prefill.is_empty(),
             asked,
             content: Text::new(options.build(schema)),
             calls: Calls::new(options),
@@ -54,7 +54,7 @@ impl Feed<'_, '_> {
     #[cold]
     fn read_prefill(&mut self) -> Result<(), Error> {
         self.assembly.is_prefill_due = false;
-        self.assembly.content.supply(&self.assembly.asked.prefill, Part::Content, &mut self.listener)
+        self.assembly.content.supply(&self.assembly.asked.request.prefill, Part::Content, &mut self.listener)
     }
 
     /// Takes the text that was appended to a call, or to what is no part.
@@ -119,7 +119,7 @@ impl Feed<'_, '_> {
         }
         let Assembly { asked, content, calls, ending, fitting_stop, .. } = &mut *self.assembly;
         let last = calls.as_slice().last().map_or(content.parser(), |call| call.parser());
-        *fitting_stop = asked.stops.iter().find(|stop| last.could_continue(stop)).cloned();
+        *fitting_stop = asked.request.stops.iter().find(|stop| last.could_continue(stop)).cloned();
         content.end(is_normal, Part::Content, &mut self.listener);
         let (stopped_for_length, used_up_limit) = (ending.stopped_for_length(), ending.used_up_limit(asked));
         calls.end(CallEnding { is_normal, stopped_for_length, used_up_limit }, asked, &mut self.listener);

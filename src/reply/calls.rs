@@ -245,7 +245,7 @@ impl Calls {
     fn equip(&mut self, position: usize, asked: &Asked) {
         let call = &mut self.calls[position];
         let name = call.name.as_deref();
-        let schema = name.and_then(|name| asked.tools.get(name)).map(|schema| schema.get(name, &self.options.limits));
+        let schema = name.and_then(|name| asked.tool_schema(name, &self.options.limits).transpose());
         call.schema_error = schema.clone().and_then(Result::err);
         let mut parser = self.options.build(&schema.and_then(Result::ok).cloned().unwrap_or_else(Schema::any));
         let rules = self.rules.iter().enumerate().filter(|(_, (tool, _))| tool.is_none() || tool.as_deref() == name);

@@ -2,20 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::asked::TokenLimit;
 use super::assembly::Assembly;
-use super::request::{limit_names, reads_limit};
-use super::{Cause, Outcome, PartReport, Report};
+use super::cause::{Cause, Outcome};
+use super::report::{PartReport, Report};
 use crate::base::error::Excerpt;
-use crate::provider::Dialect;
+use crate::provider::{Origin, TokenLimit};
 
-pub(super) fn message(report: &Report, assembly: &Assembly) -> Cow<'static, str> {
+pub(super) fn message(report: &Report, assembly: &Assembly, origin: &Origin) -> Cow<'static, str> {
     if report.outcome == Outcome::Complete {
         return "The reply is complete.".into();
     }
     let what = what_happened(report);
     match report.cause {
-        Some(cause) => format!("{what} {}", why(cause, report, assembly)).into(),
+        Some(cause) => format!("{what} {}", why(cause, report, assembly, origin)).into(),
         None => what.into(),
     }
 }
@@ -60,9 +59,9 @@ fn place(part: &PartReport) -> String {
     }
 }
 
-fn why(cause: Cause, report: &Report, assembly: &Assembly) -> String {
+fn why(cause: Cause, report: &Report, assembly: &Assembly, origin: &Origin) -> String {
     let ending = &assembly.ending;
-    let limits = LimitFacts::new(report, assembly);
+    let limits = LimitFacts::new(report, assembly, origin);
     let said = |message: Option<&str>| provider_words(message.or(ending.explanation.as_deref()), report);
     match cause {
         Cause::TokenLimit | Cause::HiddenLimit if limits.is_context_full => limits.context_full(),
@@ -123,20 +122,22 @@ struct LimitFacts<'a> {
     asked: Option<&'a TokenLimit>,
     used: Option<u64>,
     reasoning_tokens: u64,
-    dialect: Option<Dialect>,
+    /// The names under which the server reads the limit, the best first; none if the dialect is unknown.
+    names: &'static [&'static str],
     is_context_full: bool,
 }
 
 impl<'a> LimitFacts<'a> {
-    fn new(report: &Report, assembly: &'a Assembly) -> Self {
+    fn new(report: &Report, assembly: &'a Assembly, origin: &Origin) -> Self {
         let used = assembly.ending.tokens_used();
-        let reached = assembly.asked.token_limits.iter().find(|limit| Some(limit.tokens) == used);
+        let reached = assembly.asked.request.token_limits.iter().find(|limit| Some(limit.tokens) == used);
+        let (dialect, server) = (assembly.asked.dialect(report.dialect), assembly.asked.server(report.dialect, origin));
         Self {
             asked: reached.or(assembly.asked.lowest_limit()),
             used,
             reasoning_tokens: assembly.ending.reasoning_tokens,
-            dialect: report.dialect.or(assembly.asked.traits.dialect),
-            is_context_full: matches!(report.finish_reason(), Some("model_context_window_exceeded" | "model_length")),
+            names: dialect.map_or(&[], |dialect| assembly.asked.request.limit_names(dialect, server)),
+            is_context_full: assembly.ending.is_context_full(),
         }
     }
 
@@ -146,8 +147,7 @@ impl<'a> LimitFacts<'a> {
 
     /// The name that this kind of server reads, if the limit was sent under another.
     fn right_name(&self) -> Option<&'static str> {
-        let dialect = self.dialect?;
-        (!self.asked_name().is_some_and(|name| reads_limit(dialect, name))).then(|| limit_names(dialect)[0])
+        self.names.first().copied().filter(|_| !self.asked_name().is_some_and(|name| self.names.contains(&name)))
     }
 
     fn parameter(&self) -> String {
@@ -196,18 +196,15 @@ impl<'a> LimitFacts<'a> {
         };
         let advice = match (self.asked_name(), self.right_name()) {
             (Some(sent), Some(right)) => format!("This kind of server may not read `{sent}`: send `{right}`."),
-            (Some("max_completion_tokens"), None) => {
-                "Some servers, such as DeepSeek and Ollama, ignore `max_completion_tokens`: try `max_tokens`. \
-                 Otherwise the context window is full."
-                    .to_owned()
-            }
-            (Some(sent), None) if self.dialect == Some(Dialect::OpenAiChat) => format!(
-                "The context window is full, or the server caps or ignores `{sent}`: shorten the prompt, or try \
-                 `max_completion_tokens`."
-            ),
-            (Some(sent), None) => format!(
-                "The context window is full, or the server caps `{sent}`: shorten the prompt, or enlarge the window."
-            ),
+            (Some(sent), None) => match self.names.iter().find(|name| !name.contains('.') && **name != sent) {
+                Some(other) => format!(
+                    "The server caps or ignores `{sent}`, or the context window is full: try `{other}`, or shorten the \
+                     prompt."
+                ),
+                None => format!(
+                    "The context window is full, or the server caps `{sent}`: shorten the prompt, or enlarge the window."
+                ),
+            },
             (None, Some(right)) => {
                 format!("Check that the limit is sent as `{right}`, and that the prompt leaves room.")
             }

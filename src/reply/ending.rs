@@ -1,64 +1,7 @@
 //! What the provider said about how the reply ended.
 
 use super::asked::Asked;
-
-/// The kinds of finish reason.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stop {
-    Normal,
-    Length,
-    Sequence,
-    Filter,
-    Refusal,
-    Fault,
-    /// One that we do not know, or a pause.
-    Other,
-}
-
-impl Stop {
-    /// No two providers give one word different meanings, so there is one table for all.
-    fn of(reason: &str) -> Self {
-        let mut buffer = [0; 32];
-        let Some(word) = buffer.get_mut(..reason.len()) else { return Self::Other };
-        word.copy_from_slice(reason.as_bytes());
-        word.make_ascii_lowercase();
-        match &*word {
-            b"stop" | b"tool_calls" | b"function_call" | b"eos" | b"eos_token" | b"completed" | b"end_turn"
-            | b"tool_use" | b"complete" | b"tool_call" => Self::Normal,
-            b"length" | b"max_tokens" | b"max_output_tokens" | b"model_length" | b"model_context_window_exceeded" => {
-                Self::Length
-            }
-            b"stop_sequence" => Self::Sequence,
-            b"content_filter"
-            | b"content_filtered"
-            | b"guardrail_intervened"
-            | b"safety"
-            | b"recitation"
-            | b"blocklist"
-            | b"prohibited_content"
-            | b"spii"
-            | b"language"
-            | b"model_armor"
-            | b"sensitive" => Self::Filter,
-            word if word.starts_with(b"image_") => Self::Filter,
-            b"refusal" => Self::Refusal,
-            b"error"
-            | b"failed"
-            | b"cancelled"
-            | b"abort"
-            | b"timeout"
-            | b"other"
-            | b"unexpected_tool_call"
-            | b"too_many_tool_calls"
-            | b"insufficient_system_resource"
-            | b"incomplete"
-            | b"in_progress"
-            | b"queued" => Self::Fault,
-            word if word.starts_with(b"malformed_") => Self::Fault,
-            _ => Self::Other,
-        }
-    }
-}
+use crate::provider::{Stop, stop_of};
 
 /// The most of a provider's message or a refusal that is kept.
 const MAX_MESSAGE: usize = 4096;
@@ -85,7 +28,7 @@ pub(super) struct Ending {
 impl Ending {
     /// A reason can come twice. A normal one does not take back another.
     pub(super) fn finish(&mut self, reason: &str) {
-        let (stop, is_open) = (Stop::of(reason), matches!(self.stop, None | Some(Stop::Normal)));
+        let (stop, is_open) = (stop_of(reason), matches!(self.stop, None | Some(Stop::Normal)));
         if is_open || stop != Stop::Normal {
             self.stop = Some(stop);
             self.reason = Some(reason.to_owned());
@@ -95,8 +38,8 @@ impl Ending {
 
     /// A gateway may call a cut call finished, and tell the truth only here.
     pub(super) fn native_finish(&mut self, reason: &str) {
-        if Stop::of(reason) == Stop::Length {
-            self.stop = Some(Stop::Length);
+        if let stop @ (Stop::Length | Stop::ContextFull) = stop_of(reason) {
+            self.stop = Some(stop);
         }
     }
 
@@ -113,13 +56,18 @@ impl Ending {
             None | Some(Stop::Normal) if self.has_lost_text => None,
             None | Some(Stop::Normal) if self.stop_sequence.is_some() => Some(Stop::Sequence),
             None => (self.has_marker || self.is_bare_text).then_some(Stop::Normal),
+            Some(Stop::ContextFull) => Some(Stop::Length),
             stop => stop,
         }
     }
 
     /// Whether the finish reason was length, even if an error came with it.
     pub(super) fn stopped_for_length(&self) -> bool {
-        self.stop == Some(Stop::Length)
+        matches!(self.stop, Some(Stop::Length | Stop::ContextFull))
+    }
+
+    pub(super) fn is_context_full(&self) -> bool {
+        self.stop == Some(Stop::ContextFull)
     }
 
     /// All tokens written, reasoning included. A count of 0 is a server's way of not counting.
@@ -131,6 +79,6 @@ impl Ending {
     /// Whether usage equals a limit that was asked for. Not every server counts reasoning against it.
     pub(super) fn used_up_limit(&self, asked: &Asked) -> bool {
         let unreasoned = self.output_tokens.filter(|_| self.counts_reasoning_apart);
-        asked.token_limits.iter().any(|limit| [self.tokens_used(), unreasoned].contains(&Some(limit.tokens)))
+        asked.request.token_limits.iter().any(|limit| [self.tokens_used(), unreasoned].contains(&Some(limit.tokens)))
     }
 }

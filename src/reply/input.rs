@@ -1,7 +1,7 @@
 //! Routes bytes to the wire, or straight to the content when they are the model's own text.
 
 use super::assembly::Feed;
-use crate::provider::{Channel, Dialect, Signature, Sink, Sniffer, Wire};
+use crate::provider::{Channel, Dialect, Origin, Signature, Sink, Sniffer, Wire};
 use crate::{Error, ErrorKind, Limits, Parser, Schema};
 
 /// What the bytes given to a [`Reply`](super::Reply) are.
@@ -58,6 +58,10 @@ impl Input {
 
     pub(super) fn dialect(&self) -> Option<Dialect> {
         self.wire.dialect()
+    }
+
+    pub(super) fn origin(&self) -> &Origin {
+        self.wire.origin()
     }
 
     #[inline(always)]

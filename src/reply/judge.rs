@@ -3,14 +3,16 @@
 use memchr::memmem;
 
 use super::assembly::Assembly;
-use super::ending::Stop;
+use super::calls::Call;
+use super::cause::{Cause, Outcome};
+use super::diagnosis;
+use super::report::{PartReport, Report};
 use super::text::Text;
-use super::{Call, Cause, Outcome, PartReport, Report, diagnosis};
-use crate::provider::Dialect;
+use crate::provider::{Dialect, Origin, Stop};
 use crate::{Error, ErrorKind};
 
 /// `error` is why reading stopped short of the body's end, if it did.
-pub(super) fn report(assembly: &Assembly, dialect: Option<Dialect>, error: Option<&Error>) -> Report {
+pub(super) fn report(assembly: &Assembly, dialect: Option<Dialect>, origin: &Origin, error: Option<&Error>) -> Report {
     let calls: Vec<_> = assembly.calls.as_slice().iter().map(call_report).collect();
     let mut content = part_report(&assembly.content);
     if !calls.is_empty() && content.outcome != Outcome::Complete && assembly.content.parser().is_tentative() {
@@ -50,7 +52,7 @@ pub(super) fn report(assembly: &Assembly, dialect: Option<Dialect>, error: Optio
         content,
         calls,
     };
-    report.message = diagnosis::message(&report, assembly);
+    report.message = diagnosis::message(&report, assembly, origin);
     report
 }
 

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::asked::{Asked, LazySchema, TokenLimit};
+use super::asked::Asked;
 use super::assembly::Assembly;
+use super::check;
 use super::input::{Input, Source};
-use super::{Finding, Reply, check, request};
+use super::reader::Reply;
+use crate::provider::{Finding, Server, TokenLimit};
 use crate::{Error, Limits, ParserOptions, Schema};
 
 /// What was asked for, and how to read the answer. One value can build any number of replies, and compiles each
@@ -32,10 +34,22 @@ pub struct ReplyOptions {
     parses_every_event: bool,
 }
 
+impl Reply {
+    /// A reader for a reply whose content must satisfy `schema`.
+    pub fn new(schema: &Schema) -> Self {
+        Self::options().build_for(schema)
+    }
+
+    /// Starts from what was asked for, which gives the calls their schemas and makes the diagnosis exact.
+    pub fn options() -> ReplyOptions {
+        ReplyOptions::default()
+    }
+}
+
 impl ReplyOptions {
     /// Takes the schemas, token limit, stop sequences and prefill from the request body, in any dialect.
     pub fn request(mut self, body: &Value) -> Self {
-        request::read(body, Arc::make_mut(&mut self.asked));
+        Arc::make_mut(&mut self.asked).read(|request| request.read(body));
         self
     }
 
@@ -47,19 +61,25 @@ impl ReplyOptions {
 
     /// The schema of a tool's arguments, in place of the request's.
     pub fn tool(mut self, name: impl Into<String>, schema: &Schema) -> Self {
-        Arc::make_mut(&mut self.asked).tools.insert(name.into(), LazySchema::compiled(schema));
+        Arc::make_mut(&mut self.asked).own_tools.push((name.into(), schema.clone()));
         self
     }
 
     /// The token limit that was asked for.
     pub fn max_tokens(mut self, tokens: u64) -> Self {
-        Arc::make_mut(&mut self.asked).token_limits.push(TokenLimit { name: None, tokens });
+        Arc::make_mut(&mut self.asked).request.token_limits.push(TokenLimit { name: None, tokens });
         self
     }
 
     /// Adds a stop sequence that was asked for.
     pub fn stop(mut self, sequence: impl Into<String>) -> Self {
-        Arc::make_mut(&mut self.asked).stops.push(sequence.into());
+        Arc::make_mut(&mut self.asked).request.stops.push(sequence.into());
+        self
+    }
+
+    /// The server that the request goes to. Default: told from the body and the request, where they show it.
+    pub fn server(mut self, server: Server) -> Self {
+        Arc::make_mut(&mut self.asked).server = Some(server);
         self
     }
 
@@ -98,27 +118,38 @@ impl ReplyOptions {
         Ok(self.build_for(&self.content_schema()?.cloned().unwrap_or_else(Schema::any)))
     }
 
-    /// What in the request risks a cut: [`check_request`](super::check_request), with these options' schemas and
+    /// What in the request risks a cut: [`check_request`], with these options' schemas and
     /// dialect in place of those that the request shows.
     pub fn check(&self) -> Result<Vec<Finding>, Error> {
-        let dialect =
-            if let Source::Dialect(dialect) = self.source { Some(dialect) } else { self.asked.traits.dialect };
+        let dialect = if let Source::Dialect(dialect) = self.source { Some(dialect) } else { None };
         check::findings(&self.asked, self.content_schema()?, dialect, &self.parser.limits)
     }
 
     fn content_schema(&self) -> Result<Option<&Schema>, Error> {
-        match (&self.schema, &self.asked.content) {
-            (None, Some(requested)) => requested.get(None, &self.parser.limits).map(Some),
-            (schema, _) => Ok(schema.as_ref()),
-        }
+        self.schema.as_ref().map_or_else(|| self.asked.content_schema(&self.parser.limits), |schema| Ok(Some(schema)))
     }
 
-    pub(super) fn build_for(&self, schema: &Schema) -> Reply {
-        Reply {
-            input: Input::new(self.source, self.schema.as_ref(), &self.parser.limits, !self.parses_every_event),
-            assembly: Assembly::new(schema, Arc::clone(&self.asked), self.parser),
-            error: None,
-            is_finished: false,
-        }
+    fn build_for(&self, schema: &Schema) -> Reply {
+        let input = Input::new(self.source, self.schema.as_ref(), &self.parser.limits, !self.parses_every_event);
+        Reply::from_parts(input, Assembly::new(schema, Arc::clone(&self.asked), self.parser))
     }
+}
+
+/// What in a request body risks a cut. The dialect is guessed from the body;
+/// [`ReplyOptions::check`](ReplyOptions::check) takes it, and schemas, from the caller.
+///
+/// ```
+/// use json_sofar::{FindingKind, check_request};
+/// use serde_json::json;
+///
+/// let findings = check_request(&json!({"model": "gpt-4o", "messages": [], "stop": ["}"]}))?;
+/// assert_eq!(findings[0].kind(), FindingKind::StopSequence);
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If a schema in the request does not compile.
+pub fn check_request(body: &Value) -> Result<Vec<Finding>, Error> {
+    ReplyOptions::default().request(body).check()
 }

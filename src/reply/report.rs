@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 
-use super::{Cause, Outcome};
+use super::cause::{Cause, Outcome};
 use crate::provider::Dialect;
 use crate::{Completion, Error, ErrorKind, Mark, Note, View};
 

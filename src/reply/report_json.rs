@@ -5,7 +5,8 @@ use std::{fmt, io};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::ser::Formatter;
 
-use super::{Cause, Outcome, PartReport, Report};
+use super::cause::{Cause, Outcome};
+use super::report::{PartReport, Report};
 use crate::provider::Dialect;
 use crate::tape::{Quoted, View};
 

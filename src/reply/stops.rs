@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// The place, for a message; `None` if JSON of these schemas has none. A `null` schema is one that is not known.
+/// The place, for a message; `None` if JSON of these schemas has none.
 pub(super) fn place_in_json(stop: &str, schemas: &[&Value]) -> Option<&'static str> {
     let is_syntax = |character: char| character.is_ascii_whitespace() || "{}[],:\"".contains(character);
     if stop.chars().all(|character| character.is_ascii_whitespace()) {
@@ -18,7 +18,8 @@ pub(super) fn place_in_json(stop: &str, schemas: &[&Value]) -> Option<&'static s
         let is_special_token =
             stop.starts_with('<') && stop.ends_with('>') || stop.starts_with('[') && stop.ends_with(']');
         let fits_string = !is_special_token && !stop.contains(char::is_control);
-        (fits_string && schemas.iter().any(|schema| allows_free_text(schema))).then_some("inside a string of the JSON")
+        let has_free_text = schemas.is_empty() || schemas.iter().any(|schema| allows_free_text(schema));
+        (fits_string && has_free_text).then_some("inside a string of the JSON")
     }
 }
 

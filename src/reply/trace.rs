@@ -1,6 +1,7 @@
 //! The one log event of the `tracing` feature.
 
-use super::{Outcome, Report};
+use super::cause::Outcome;
+use super::report::Report;
 
 /// Warns of a reply that was cut, or that stopped before its JSON. No field holds the model's text.
 pub(super) fn warn_if_cut(report: &Report) {

@@ -1,6 +1,6 @@
 //! Reading a request in every dialect, and checking it.
 
-use json_sofar::{ErrorKind, Reply, check_request};
+use json_sofar::{ErrorKind, Reply, Server, check_request};
 use serde_json::{Value, json};
 
 use super::driver::{call, content, finish, read_for, sse, summary};
@@ -110,4 +110,28 @@ fn a_request_is_checked_for_what_risks_a_cut() {
         let kinds: Vec<_> = check_request(&request).unwrap().iter().map(|finding| finding.kind().as_str()).collect();
         assert_eq!(kinds.join(" "), expected, "{request}");
     }
+}
+
+#[test]
+fn the_server_is_the_callers_else_the_bodys_else_the_requests() {
+    let server = |options: json_sofar::ReplyOptions, body: Value| {
+        let mut reply = options.build().unwrap();
+        reply.push(body.to_string()).unwrap();
+        reply.server()
+    };
+    let asking = |model: &str| Reply::options().request(&json!({"model": model, "messages": []}));
+    let (plain, mut built) = (content("{}"), content("{}"));
+    built["system_fingerprint"] = "b9222-3c585b3".into();
+    assert_eq!(server(asking("demo"), plain.clone()), None);
+    assert_eq!(server(asking("gpt-6"), plain.clone()), Some(Server::OpenAi));
+    assert_eq!(server(asking("gpt-oss-20b"), plain.clone()), None);
+    assert_eq!(server(asking("mistral-large-latest"), plain), Some(Server::Mistral));
+    assert_eq!(server(asking("gpt-6"), built.clone()), Some(Server::LlamaCpp));
+    assert_eq!(server(asking("gpt-6").server("vllm".parse().unwrap()), built), Some(Server::Vllm));
+}
+
+#[test]
+fn a_reply_can_be_shared_between_threads() {
+    let reply = Reply::options().build().unwrap();
+    assert!(std::thread::scope(|scope| scope.spawn(|| reply.calls().is_empty()).join().unwrap()));
 }

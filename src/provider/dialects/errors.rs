@@ -3,6 +3,10 @@
 use crate::provider::framing::binary::Headers;
 use crate::provider::json::Node;
 
+/// The top-level keys that only error bodies have.
+pub(crate) const KEYS: &str =
+    "code detail details error error_type estimated_time Message param request_id statusCode status_code user_id";
+
 pub(crate) fn is_error(event: Node<'_>) -> bool {
     let [error, kind, object] = event.pick(["error", "type", "object"]);
     holds_error(error) || kind.is("error") || object.is("error")
@@ -25,7 +29,7 @@ pub(crate) fn is_bare_message(event: Node<'_>) -> bool {
 }
 
 /// The message of an event or a choice that holds an error, with its code.
-pub(super) fn message(event: Node<'_>) -> String {
+pub(crate) fn message(event: Node<'_>) -> String {
     let error = event.get("error");
     let holder = if error.is_object() { error } else { event };
     let [message, capitalised, detail, code, status, kind] =

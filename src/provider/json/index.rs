@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use super::inside::{Inside, inside};
 
@@ -35,6 +36,22 @@ impl Token {
     /// Where it stands in the text; for a string, without the quotes.
     pub(crate) fn span(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+}
+
+/// Room for the tokens of one event after another. The mutex is never locked: it only makes their owner `Sync`.
+#[derive(Debug, Default)]
+pub(crate) struct Tokens(Mutex<Vec<Token>>);
+
+impl Tokens {
+    pub(crate) fn get(&mut self) -> &mut Vec<Token> {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Clone for Tokens {
+    fn clone(&self) -> Self {
+        Self::default()
     }
 }
 

@@ -8,6 +8,6 @@ mod inside;
 mod node;
 pub(super) mod string;
 
-pub(super) use index::{Fault, Shape, Token, index};
+pub(super) use index::{Fault, Shape, Token, Tokens, index};
 pub(super) use inside::inside;
 pub(super) use node::{Json, Node};

@@ -1,13 +1,14 @@
-//! Anthropic's Messages.
+//! Recognises and reads its events.
 
 use std::collections::BTreeSet;
 
-use super::numbered;
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::shared::numbered;
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
-use crate::provider::{Channel, Delta};
 
-pub(super) fn recognises(event: Node<'_>) -> bool {
+pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
     let [kind, content, role, model] = event.pick(["type", "content", "role", "model"]);
     match &*kind.bytes() {
         b"message_start" | b"message_delta" | b"content_block_start" | b"content_block_delta" => true,
@@ -24,8 +25,8 @@ pub(super) struct Anthropic {
     server_blocks: BTreeSet<Option<u64>>,
 }
 
-impl Anthropic {
-    pub(super) fn read(&mut self, event: Node<'_>, out: &mut Emitter<'_>) {
+impl Decode for Anthropic {
+    fn read(&mut self, event: Node<'_>, _: Context<'_>, out: &mut Emitter<'_>) {
         let [kind, index, delta] = event.pick(["type", "index", "delta"]);
         match &*kind.bytes() {
             b"content_block_delta" => self.read_delta(index.count(), delta, out),
@@ -44,7 +45,9 @@ impl Anthropic {
             _ => {}
         }
     }
+}
 
+impl Anthropic {
     fn read_message(&mut self, message: Node<'_>, out: &mut Emitter<'_>) {
         for (index, block) in numbered(message.get("content")) {
             self.read_block(index, block, false, out);

@@ -1,10 +1,11 @@
-//! Ollama's `/api/chat` and `/api/generate`.
+//! Recognises and reads its events.
 
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::{Node, Shape};
-use crate::provider::{Channel, Delta};
 
-pub(super) fn recognises(event: Node<'_>) -> bool {
+pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
     let [done, message, response, model, created_at] =
         event.pick(["done", "message", "response", "model", "created_at"]);
     // `done` comes after the text, so a body that breaks off has only the other two to show.
@@ -17,8 +18,8 @@ pub(super) struct Ollama {
     calls: u64,
 }
 
-impl Ollama {
-    pub(super) fn read(&mut self, event: Node<'_>, out: &mut Emitter<'_>) {
+impl Decode for Ollama {
+    fn read(&mut self, event: Node<'_>, _: Context<'_>, out: &mut Emitter<'_>) {
         let [message, response, thinking, done] = event.pick(["message", "response", "thinking", "done"]);
         let [content, message_thinking, calls] = message.pick(["content", "thinking", "tool_calls"]);
         out.piece(Channel::Reasoning, message_thinking.or(thinking));

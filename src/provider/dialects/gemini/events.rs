@@ -1,12 +1,13 @@
-//! Gemini's `generateContent`.
+//! Recognises and reads its events.
 
-use super::first_alternative;
-use super::gemini_paths::PathWriter;
+use super::partial_args::PathWriter;
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::shared::first_alternative;
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
-use crate::provider::{Channel, Delta};
 
-pub(super) fn recognises(event: Node<'_>) -> bool {
+pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
     let [candidates, feedback, usage] = event.pick(["candidates", "promptFeedback", "usageMetadata"]);
     let [content, finish_reason] = candidates.first().pick(["content", "finishReason"]);
     let [parts, role] = content.pick(["parts", "role"]);
@@ -20,8 +21,8 @@ pub(super) struct Gemini {
     streamed: Option<PathWriter>,
 }
 
-impl Gemini {
-    pub(super) fn read(&mut self, event: Node<'_>, out: &mut Emitter<'_>) {
+impl Decode for Gemini {
+    fn read(&mut self, event: Node<'_>, _: Context<'_>, out: &mut Emitter<'_>) {
         let [candidates, feedback, usage] = event.pick(["candidates", "promptFeedback", "usageMetadata"]);
         let [content, reason, explanation] =
             first_alternative(candidates).pick(["content", "finishReason", "finishMessage"]);
@@ -45,7 +46,9 @@ impl Gemini {
             out.delta(Delta::Blocked(message.map_or(reason, Into::into)));
         }
     }
+}
 
+impl Gemini {
     fn read_call(&mut self, call: Node<'_>, out: &mut Emitter<'_>) {
         let [id, name, whole, pieces, will_continue] = call.pick(["id", "name", "args", "partialArgs", "willContinue"]);
         if name.text().is_some() {

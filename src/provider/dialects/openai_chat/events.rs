@@ -1,11 +1,14 @@
-//! OpenAI's Chat Completions, as its many compatible servers speak it.
+//! Recognises and reads its events.
 
-use super::{Context, errors, first_alternative, numbered, read_openai_usage};
+use super::servers;
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::errors;
+use crate::provider::dialects::shared::{first_alternative, numbered, read_openai_usage};
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
-use crate::provider::{Channel, Delta};
 
-pub(super) fn recognises(event: Node<'_>) -> bool {
+pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
     let [object, choices, model, usage] = event.pick(["object", "choices", "model", "usage"]);
     let [delta, message, finish_reason] = choices.first().pick(["delta", "message", "finish_reason"]);
     let is_without_choice = choices.is_array() && !choices.has_children() && (model.exists() || usage.exists());
@@ -23,12 +26,15 @@ pub(super) struct Chat {
     has_begun: bool,
 }
 
-impl Chat {
-    pub(super) fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
+impl Decode for Chat {
+    fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
         let [choices, usage, groq] = event.pick(["choices", "usage", "x_groq"]);
         let choice = first_alternative(choices);
         let [delta, message, text, finish_reason, error] =
             choice.pick(["delta", "message", "text", "finish_reason", "error"]);
+        if !self.has_begun && choice.exists() {
+            out.origin().server = servers::of_event(event, choice);
+        }
         // Perplexity sends both: the message so far beside each delta, and an empty delta in a plain body.
         let is_whole = message.is_object() && (!context.is_sse || !delta.is_object() && finish_reason.text().is_some());
         if is_whole && !self.has_begun {

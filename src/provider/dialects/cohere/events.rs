@@ -1,11 +1,12 @@
-//! Cohere's Chat, version 2.
+//! Recognises and reads its events.
 
-use super::numbered;
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::shared::numbered;
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
-use crate::provider::{Channel, Delta};
 
-pub(super) fn recognises(event: Node<'_>) -> bool {
+pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
     let [kind, id, message, finish_reason] = event.pick(["type", "id", "message", "finish_reason"]);
     let is_event = matches!(&*kind.bytes(), b"message-start" | b"content-delta" | b"tool-call-start" | b"message-end");
     // The finish reason comes after the message, so a body that breaks off lacks it.
@@ -13,21 +14,27 @@ pub(super) fn recognises(event: Node<'_>) -> bool {
     is_event || message.is_object() && finish_reason.is_string() || is_broken_body
 }
 
-pub(super) fn read(event: Node<'_>, out: &mut Emitter<'_>) {
-    let [kind, index, delta, whole_message] = event.pick(["type", "index", "delta", "message"]);
-    let [content, plan, calls] = delta.get("message").or(whole_message).pick(["content", "tool_plan", "tool_calls"]);
-    match &*kind.bytes() {
-        b"content-start" | b"content-delta" => read_content(content, out),
-        b"tool-plan-delta" => _ = out.piece(Channel::Reasoning, plan),
-        b"tool-call-start" | b"tool-call-delta" => read_call(index.count(), calls, out),
-        b"message-end" => read_end(delta, out),
-        b"" if whole_message.is_object() => {
-            out.text(Channel::Reasoning, plan);
-            content.items().for_each(|part| read_content(part, out));
-            numbered(calls).for_each(|(index, call)| read_call(index, call, out));
-            read_end(event, out);
+#[derive(Debug, Clone, Default)]
+pub(super) struct Cohere;
+
+impl Decode for Cohere {
+    fn read(&mut self, event: Node<'_>, _: Context<'_>, out: &mut Emitter<'_>) {
+        let [kind, index, delta, whole_message] = event.pick(["type", "index", "delta", "message"]);
+        let [content, plan, calls] =
+            delta.get("message").or(whole_message).pick(["content", "tool_plan", "tool_calls"]);
+        match &*kind.bytes() {
+            b"content-start" | b"content-delta" => read_content(content, out),
+            b"tool-plan-delta" => _ = out.piece(Channel::Reasoning, plan),
+            b"tool-call-start" | b"tool-call-delta" => read_call(index.count(), calls, out),
+            b"message-end" => read_end(delta, out),
+            b"" if whole_message.is_object() => {
+                out.text(Channel::Reasoning, plan);
+                content.items().for_each(|part| read_content(part, out));
+                numbered(calls).for_each(|(index, call)| read_call(index, call, out));
+                read_end(event, out);
+            }
+            _ => {}
         }
-        _ => {}
     }
 }
 

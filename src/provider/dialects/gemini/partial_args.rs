@@ -1,8 +1,9 @@
 //! Turns Vertex's `partialArgs`, which are values addressed by JSON path, back into JSON text as they arrive.
 
+use crate::provider::delta::Channel;
 use crate::provider::emitter::Emitter;
 use crate::provider::json::{Node, Shape};
-use crate::provider::{Channel, unreadable};
+use crate::provider::unreadable;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Segment {

@@ -1,11 +1,12 @@
-//! Amazon Bedrock's Converse.
+//! Recognises and reads its events.
 
 use std::collections::BTreeSet;
 
-use super::{Context, numbered};
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::shared::numbered;
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
-use crate::provider::{Channel, Delta};
 
 const EVENTS: [&str; 5] = ["messageStart", "contentBlockStart", "contentBlockDelta", "messageStop", "metadata"];
 
@@ -28,8 +29,8 @@ pub(super) struct Bedrock {
     server_blocks: BTreeSet<Option<u64>>,
 }
 
-impl Bedrock {
-    pub(super) fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
+impl Decode for Bedrock {
+    fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
         let Some((name, payload)) = unwrap(event, context) else { return self.read_body(event, out) };
         let index = payload.get("contentBlockIndex").count();
         match name {
@@ -52,7 +53,9 @@ impl Bedrock {
             _ => {}
         }
     }
+}
 
+impl Bedrock {
     fn begin_call(&mut self, index: Option<u64>, call: Node<'_>, out: &mut Emitter<'_>) {
         let [kind, id, name, input] = call.pick(["type", "toolUseId", "name", "input"]);
         if kind.is("server_tool_use") {

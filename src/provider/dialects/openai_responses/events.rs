@@ -1,13 +1,15 @@
-//! OpenAI's Responses. Its streams say everything several times, and each thing must count once.
+//! Recognises and reads its events. A stream says everything several times, and each thing must count once.
 
 use std::collections::BTreeMap;
 
-use super::{errors, read_openai_usage};
+use crate::provider::delta::{Channel, Delta};
+use crate::provider::dialects::errors;
+use crate::provider::dialects::shared::read_openai_usage;
+use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
-use crate::provider::{Channel, Delta};
 
-pub(super) fn recognises(event: Node<'_>) -> bool {
+pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
     let [kind, object] = event.pick(["type", "object"]);
     kind.bytes().starts_with(b"response.") || object.is("response")
 }
@@ -38,8 +40,8 @@ pub(super) struct Responses {
     has_text: bool,
 }
 
-impl Responses {
-    pub(super) fn read(&mut self, event: Node<'_>, out: &mut Emitter<'_>) {
+impl Decode for Responses {
+    fn read(&mut self, event: Node<'_>, _: Context<'_>, out: &mut Emitter<'_>) {
         let [kind, delta, item] = event.pick(["type", "delta", "item"]);
         match kind.bytes().strip_prefix(b"response.").unwrap_or_default() {
             b"output_text.delta" => self.text(event, Carrier::Deltas, Channel::Content, delta, out),
@@ -71,7 +73,9 @@ impl Responses {
             _ => {}
         }
     }
+}
 
+impl Responses {
     fn add(&mut self, index: Option<u64>, item: Item) -> usize {
         let place = self.items.len();
         self.items.push(item);

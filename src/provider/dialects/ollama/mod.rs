@@ -1,0 +1,26 @@
+//! Ollama's `/api/chat` and `/api/generate`.
+
+mod events;
+mod follow_up;
+
+use super::spec::{Fit, Role, Spec};
+use crate::provider::server::Server;
+
+pub(super) static SPEC: Spec = Spec {
+    name: "ollama",
+    recognises: events::recognises,
+    decoder: || Box::<events::Ollama>::default(),
+    body_keys: "context created_at done done_reason eval_count eval_duration load_duration message model remote_host \
+        remote_model response thinking",
+    finish_reasons: &[],
+    request: &[
+        (Role::Settings, "options"),
+        (Role::TokenLimit, "num_predict"),
+        (Role::Schema, "format"),
+        (Role::Other, "keep_alive think"),
+    ],
+    fit: |clues| Fit::Certain.when(clues.has("options format keep_alive think")),
+    server: |_| Some(Server::Ollama),
+    limit_names: |_, _| &["options.num_predict"],
+    review: |_, _| Vec::new(),
+};

@@ -1,0 +1,202 @@
+//! The public face of this folder.
+
+use std::io;
+
+use super::assembly::{Assembly, Feed};
+use super::calls::{Call, CallRule};
+use super::input::Input;
+use super::judge;
+use super::report::Report;
+use super::text::{Listener, Part};
+use crate::provider::{Delta, Dialect, Server, Sink};
+use crate::{Decision, Error, ErrorKind, Event, Parser, Rule, Schema};
+
+/// Reads a provider's HTTP response body, streamed or not, in any [`Dialect`].
+///
+/// Push the bytes as they come, look at [`content`](Self::content) and [`calls`](Self::calls) at any time, and call
+/// [`finish`](Self::finish) when the body ends, however it ends.
+///
+/// ```
+/// use json_sofar::{Cause, Outcome, Reply};
+/// use serde_json::json;
+///
+/// let request = json!({"max_completion_tokens": 4096, "messages": []});
+/// let mut reply = Reply::options().request(&request).build()?;
+///
+/// reply.push(r#"data: {"choices": [{"delta": {"content": "{\"score\": 4.2, \"why\": \"It"}}]}"#)?;
+/// reply.push("\n\n")?;
+/// assert_eq!(reply.content().view().and_then(|view| view.get("score")?.as_f64()), Some(4.2));
+///
+/// reply.push(r#"data: {"choices": [{"finish_reason": "length"}], "usage": {"completion_tokens": 256}}"#)?;
+/// let report = reply.finish();
+/// assert_eq!((report.outcome(), report.cause()), (Outcome::Cut, Some(Cause::HiddenLimit)));
+/// assert_eq!(report.content().completion().unwrap().to_string(), r#"{"score":4.2,"why":"It"}"#);
+/// # Ok::<(), json_sofar::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Reply {
+    input: Input,
+    assembly: Assembly,
+    /// Why no more is read.
+    error: Option<Error>,
+    is_finished: bool,
+}
+
+impl Reply {
+    pub(super) fn from_parts(input: Input, assembly: Assembly) -> Self {
+        Self { input, assembly, error: None, is_finished: false }
+    }
+
+    /// Reads the next bytes of the body, split anywhere.
+    ///
+    /// # Errors
+    ///
+    /// When there is no point in reading on: the body is unreadable, a limit is passed, or the model is in a loop.
+    /// The error is sticky, and [`finish`](Self::finish) still reports what came before it. A provider's own error,
+    /// and a fault in the content or in a call, are for the report and do not fail here.
+    #[inline]
+    pub fn push(&mut self, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.push_bytes(bytes.as_ref(), None)
+    }
+
+    /// As [`push`](Self::push), and gives each parser event with the part that it belongs to.
+    ///
+    /// ```
+    /// use json_sofar::{Event, Part, Reply, Schema};
+    ///
+    /// let mut shown = String::new();
+    /// let body = r#"{"response": "{\"answer\": \"Forty", "done": false}"#;
+    /// Reply::new(&Schema::any()).push_with(body, |part, event| match (part, event) {
+    ///     (Part::Content, Event::Text { path, text }) if path.matches("/answer") => shown.push_str(text),
+    ///     _ => {}
+    /// })?;
+    /// assert_eq!(shown, "Forty");
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    pub fn push_with(
+        &mut self,
+        bytes: impl AsRef<[u8]>,
+        mut on_event: impl FnMut(Part<'_>, Event<'_>),
+    ) -> Result<(), Error> {
+        self.push_bytes(bytes.as_ref(), Some(&mut on_event))
+    }
+
+    /// Reads a delta that a client library has decoded. It fails as [`push`](Self::push) does.
+    pub fn push_delta(&mut self, delta: Delta<'_>) -> Result<(), Error> {
+        self.feed(None, |_, feed| feed.delta(delta))
+    }
+
+    /// As [`push_delta`](Self::push_delta), with events as in [`push_with`](Self::push_with).
+    pub fn push_delta_with(
+        &mut self,
+        delta: Delta<'_>,
+        mut on_event: impl FnMut(Part<'_>, Event<'_>),
+    ) -> Result<(), Error> {
+        self.feed(Some(&mut on_event), |_, feed| feed.delta(delta))
+    }
+
+    fn push_bytes(&mut self, bytes: &[u8], listener: Listener<'_>) -> Result<(), Error> {
+        self.feed(listener, |input, feed| input.push(bytes, feed))
+    }
+
+    #[inline(always)]
+    fn feed(
+        &mut self,
+        listener: Listener<'_>,
+        step: impl FnOnce(&mut Input, &mut Feed<'_, '_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.error.is_some() || self.is_finished {
+            let too_late = || Error::new(ErrorKind::Wire, "the reply has been finished, and takes no more input");
+            return Err(self.error.clone().unwrap_or_else(too_late));
+        }
+        let result = step(&mut self.input, &mut Feed { assembly: &mut self.assembly, listener });
+        result.inspect_err(|error| self.error = Some(error.clone()))
+    }
+
+    /// Ends the reply and says what became of it. Calling it again gives the same report.
+    pub fn finish(&mut self) -> Report {
+        self.end(None)
+    }
+
+    /// As [`finish`](Self::finish), with the events that only the end brings.
+    pub fn finish_with(&mut self, mut on_event: impl FnMut(Part<'_>, Event<'_>)) -> Report {
+        self.end(Some(&mut on_event))
+    }
+
+    fn end(&mut self, listener: Listener<'_>) -> Report {
+        let is_first_time = !std::mem::replace(&mut self.is_finished, true);
+        if is_first_time {
+            let mut feed = Feed { assembly: &mut self.assembly, listener };
+            if self.error.is_none() {
+                self.error = self.input.finish(&mut feed).err();
+            }
+            feed.end(self.error.is_some());
+        }
+        let report = judge::report(&self.assembly, self.dialect(), self.input.origin(), self.error.as_ref());
+        #[cfg(feature = "tracing")]
+        if is_first_time {
+            super::trace::warn_if_cut(&report);
+        }
+        report
+    }
+
+    /// The parser of the content: its view, its completion, its notes.
+    pub fn content(&self) -> &Parser {
+        self.assembly.content.parser()
+    }
+
+    /// The tool calls that have begun, in order. Only the [`Report`] tells which of them are safe to run.
+    pub fn calls(&self) -> &[Call] {
+        self.assembly.calls.as_slice()
+    }
+
+    /// The dialect, once the body has shown it.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.input.dialect()
+    }
+
+    /// The server that [`ReplyOptions::server`](crate::ReplyOptions::server) named, else the one that the body or the
+    /// request shows.
+    pub fn server(&self) -> Option<Server> {
+        self.assembly.asked.server(self.dialect(), self.input.origin())
+    }
+
+    /// Adds a rule on the content, as [`Parser::rule`] does. Add it before the first push.
+    pub fn rule(&mut self, schema: &Schema) -> Rule {
+        self.assembly.content.rule(schema)
+    }
+
+    /// Where a rule on the content stands.
+    pub fn decision(&self, rule: Rule) -> Decision {
+        self.content().decision(rule)
+    }
+
+    /// Adds a rule on the arguments of each later call of `tool`, or with `None` of any tool. [`Call::decision`] tells
+    /// where it stands.
+    ///
+    /// ```
+    /// use json_sofar::{Decision, Delta, Reply, Schema};
+    /// use serde_json::json;
+    ///
+    /// let mut reply = Reply::new(&Schema::any());
+    /// let small = reply.call_rule("pay", &Schema::new(&json!({"properties": {"amount": {"maximum": 100}}}))?);
+    /// let arguments = r#"{"amount": 5000, "to"#.into();
+    /// reply.push_delta(Delta::Call { index: Some(0), id: None, name: Some("pay".into()), arguments })?;
+    /// assert_eq!(reply.calls()[0].decision(small), Some(Decision::Reject));
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    pub fn call_rule<'a>(&mut self, tool: impl Into<Option<&'a str>>, schema: &Schema) -> CallRule {
+        self.assembly.calls.add_rule(tool.into().map(str::to_owned), schema)
+    }
+}
+
+/// For `io::copy` from a blocking client's response. An error of [`Reply::push`] comes as `InvalidData`.
+impl io::Write for Reply {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.push(bytes).map(|()| bytes.len()).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
