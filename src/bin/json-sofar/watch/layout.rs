@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use json_sofar::{Escaped, Kind, Parser, Quoted, Reply, View};
-use unicode_width::UnicodeWidthChar;
+
+use crate::terminal::wrap;
 
 /// The columns before a row's text: its sign and a space.
 pub(super) const GUTTER: usize = 2;
@@ -130,25 +131,6 @@ impl Layout {
             }
         }
     }
-}
-
-/// Splits text into rows of `first` and then `others` columns, after a space where there is one.
-pub(super) fn wrap(mut text: &str, first: usize, others: usize) -> impl Iterator<Item = &str> {
-    let mut room = first;
-    std::iter::from_fn(move || {
-        let mut used = 0;
-        let overflows = |&(at, character): &(usize, char)| {
-            used += character.width().unwrap_or(0);
-            used > room && at > 0
-        };
-        let end = match text.char_indices().find(overflows) {
-            Some((end, _)) => text[..end].rfind(' ').filter(|&space| space > end / 2).map_or(end, |space| space + 1),
-            None => text.len(),
-        };
-        let row;
-        ((row, text), room) = (text.split_at(end), others);
-        (!row.is_empty()).then_some(row)
-    })
 }
 
 #[cfg(test)]

@@ -5,17 +5,17 @@ mod events;
 mod layout;
 mod screen;
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
-use std::{env, thread};
+use std::{io, thread};
 
 use json_sofar::{Event, Part, Reply, Report, Source};
 
 use crate::args::Input;
 use crate::exit::{Exit, Failure};
 use crate::files::{self, Reader};
+use crate::terminal;
 use accept::{Acceptance, Verdict};
 
 /// How long the input may be silent before the output catches up with it.
@@ -34,7 +34,7 @@ pub(crate) fn run(input: &Input, rule: Option<&Path>) -> Result<Exit, Failure> {
     let mut reply = files::reply(input, if input.from == Source::Auto { Source::Live } else { input.from })?;
     let acceptance = rule.map(files::schema).transpose()?.map(|rule| Acceptance::new(&mut reply, &rule));
     let chunks = read_in_background(Reader::open(input.file.as_deref())?);
-    if io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb") {
+    if terminal::is_present() {
         follow(reply, acceptance, &chunks, &mut screen::Screen::new())
     } else {
         follow(reply, acceptance, &chunks, &mut events::Lines::new())

@@ -1,26 +1,19 @@
 //! `watch` on a terminal: redraws the value in place, below whatever was there before.
 
-use std::env;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::time::Instant;
 
 use json_sofar::{Event, Outcome, Part, Reply, Report};
-use terminal_size::{Height, Width, terminal_size};
 
 use super::accept::Verdict;
-use super::layout::{Layout, Row, State, wrap};
+use super::layout::{Layout, Row, State};
 use super::{LULL, Output};
+use crate::terminal::{self, BOLD, DIM, GREEN, Painter, RED, YELLOW, wrap};
 use crate::verbs::headline;
 
-const GREEN: &str = "32";
-const YELLOW: &str = "33";
-const RED: &str = "31";
-const DIM: &str = "2";
-const BOLD: &str = "1";
-
 pub(super) struct Screen {
-    has_colour: bool,
+    painter: Painter,
     /// The rows that are on the screen, as written.
     shown: Vec<String>,
     drawn_at: Option<Instant>,
@@ -28,31 +21,26 @@ pub(super) struct Screen {
 
 impl Screen {
     pub(super) fn new() -> Self {
-        let has_colour = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Self { has_colour, shown: Vec::new(), drawn_at: None }
-    }
-
-    fn paint(&self, colour: &str, text: &str) -> String {
-        if self.has_colour { format!("\x1b[{colour}m{text}\x1b[0m") } else { text.to_owned() }
+        Self { painter: Painter::new(), shown: Vec::new(), drawn_at: None }
     }
 
     /// The sign tells the states apart without colour.
     fn row(&self, row: &Row) -> String {
         let sign = |sign| if row.is_wrapped { " " } else { sign };
         match row.state {
-            State::Finished => format!("{} {}", self.paint(GREEN, sign("✓")), row.text),
-            State::Open => self.paint(YELLOW, &format!("{} {}", sign("…"), row.text)),
-            State::Missing => self.paint(DIM, &format!("{} {}", sign("?"), row.text)),
-            State::Remark => self.paint(BOLD, &format!("  {}", row.text)),
+            State::Finished => format!("{} {}", self.painter.paint(GREEN, sign("✓")), row.text),
+            State::Open => self.painter.paint(YELLOW, &format!("{} {}", sign("…"), row.text)),
+            State::Missing => self.painter.paint(DIM, &format!("{} {}", sign("?"), row.text)),
+            State::Remark => self.painter.paint(BOLD, &format!("  {}", row.text)),
         }
     }
 
     /// Draws the value above `footer`, which is given the width of the window.
     fn draw(&mut self, reply: &Reply, footer: impl FnOnce(&Self, usize) -> Vec<String>) -> io::Result<()> {
-        let (Width(columns), Height(lines)) = terminal_size().unwrap_or((Width(80), Height(24)));
-        let footer = footer(self, columns.into());
+        let (columns, lines) = terminal::size();
+        let footer = footer(self, columns);
         // One line is the status's and one the cursor's. The last footer is longer, and may scroll the value up.
-        let value = Layout::rows(reply, columns.into(), usize::from(lines).saturating_sub(2));
+        let value = Layout::rows(reply, columns, lines.saturating_sub(2));
         let rows: Vec<_> = value.iter().map(|row| self.row(row)).chain(footer).collect();
 
         let kept = self.shown.iter().zip(&rows).take_while(|(old, new)| old == new).count();
@@ -71,18 +59,14 @@ impl Screen {
     }
 
     fn paragraph(&self, colour: Option<&str>, text: &str, columns: usize) -> Vec<String> {
-        let paint = |row: &str| colour.map_or_else(|| row.to_owned(), |colour| self.paint(colour, row));
+        let paint = |row: &str| colour.map_or_else(|| row.to_owned(), |colour| self.painter.paint(colour, row));
         wrap(text, columns, columns).map(paint).collect()
     }
 
     fn ending(&self, report: Option<&Report>, verdict: Option<Verdict>, columns: usize) -> Vec<String> {
         let mut rows = vec![String::new()];
         if let Some(report) = report {
-            let colour = match report.outcome() {
-                Outcome::Complete => GREEN,
-                Outcome::Cut => YELLOW,
-                _ => RED,
-            };
+            let colour = terminal::colour_of(report.outcome());
             rows.extend(self.paragraph(Some(&format!("{BOLD};{colour}")), &headline(report), columns));
             if report.outcome() != Outcome::Complete {
                 rows.extend(self.paragraph(None, report.message(), columns));
