@@ -53,6 +53,8 @@ impl Lines {
                 write!(self.out, r#","kind":"{}""#, note.kind())?;
             }
             Event::Restart { path } => self.open("restart", path, false)?,
+            Event::Prose { text, .. } => write!(self.out, r#"{{"event":"prose","text":{}"#, Quoted(text))?,
+            Event::Reasoning { text, .. } => write!(self.out, r#"{{"event":"reasoning","text":{}"#, Quoted(text))?,
             _ => return Ok(()),
         }
         if let Part::Call { position, name, .. } = part {

@@ -3,6 +3,7 @@
 mod accept;
 mod events;
 mod layout;
+mod passages;
 mod screen;
 
 use std::path::Path;

@@ -8,12 +8,14 @@ use json_sofar::{Event, Outcome, Part, Reply, Report};
 
 use super::accept::Verdict;
 use super::layout::{Layout, Row, State};
+use super::passages::Passages;
 use super::{LULL, Output};
 use crate::terminal::{self, BOLD, DIM, GREEN, Painter, RED, YELLOW, wrap};
 use crate::verbs::headline;
 
 pub(super) struct Screen {
     painter: Painter,
+    passages: Passages,
     /// The rows that are on the screen, as written.
     shown: Vec<String>,
     drawn_at: Option<Instant>,
@@ -21,7 +23,7 @@ pub(super) struct Screen {
 
 impl Screen {
     pub(super) fn new() -> Self {
-        Self { painter: Painter::new(), shown: Vec::new(), drawn_at: None }
+        Self { painter: Painter::new(), passages: Passages::default(), shown: Vec::new(), drawn_at: None }
     }
 
     /// The sign tells the states apart without colour.
@@ -32,15 +34,22 @@ impl Screen {
             State::Open => self.painter.paint(YELLOW, &format!("{} {}", sign("…"), row.text)),
             State::Missing => self.painter.paint(DIM, &format!("{} {}", sign("?"), row.text)),
             State::Remark => self.painter.paint(BOLD, &format!("  {}", row.text)),
+            State::Prose => format!("  {}", row.text),
+            State::Reasoning => self.painter.paint(DIM, &format!("┆ {}", row.text)),
         }
     }
 
     /// Draws the value above `footer`, which is given the width of the window.
-    fn draw(&mut self, reply: &Reply, footer: impl FnOnce(&Self, usize) -> Vec<String>) -> io::Result<()> {
+    fn draw(
+        &mut self,
+        reply: &Reply,
+        report: Option<&Report>,
+        footer: impl FnOnce(&Self, usize) -> Vec<String>,
+    ) -> io::Result<()> {
         let (columns, lines) = terminal::size();
         let footer = footer(self, columns);
         // One line is the status's and one the cursor's. The last footer is longer, and may scroll the value up.
-        let value = Layout::rows(reply, columns, lines.saturating_sub(2));
+        let value = Layout::rows(reply, report, &self.passages, columns, lines.saturating_sub(2));
         let rows: Vec<_> = value.iter().map(|row| self.row(row)).chain(footer).collect();
 
         let kept = self.shown.iter().zip(&rows).take_while(|(old, new)| old == new).count();
@@ -81,7 +90,9 @@ impl Screen {
 }
 
 impl Output for Screen {
-    fn event(&mut self, _: Part<'_>, _: Event<'_>) {}
+    fn event(&mut self, part: Part<'_>, event: Event<'_>) {
+        self.passages.follow(part, event);
+    }
 
     fn refresh(&mut self, reply: &Reply) -> io::Result<()> {
         if self.drawn_at.is_some_and(|drawn_at| drawn_at.elapsed() < LULL) {
@@ -89,13 +100,19 @@ impl Output for Screen {
         }
         let status = match reply.content().error() {
             Some(error) => format!("invalid so far: {}", error.message()),
-            None if reply.content().view().is_none() && reply.calls().is_empty() => "waiting for JSON".to_owned(),
-            None => "reading".to_owned(),
+            None if reply.content().view().is_some() || !reply.calls().is_empty() => "reading".to_owned(),
+            None => match self.passages.iter().next_back() {
+                Some(passage) if passage.is_reasoning => "reasoning".to_owned(),
+                Some(_) => "reading prose; no JSON yet".to_owned(),
+                None => "waiting for the model".to_owned(),
+            },
         };
-        self.draw(reply, |screen, columns| screen.paragraph(Some(DIM), &status, columns).into_iter().take(1).collect())
+        self.draw(reply, None, |screen, columns| {
+            screen.paragraph(Some(DIM), &status, columns).into_iter().take(1).collect()
+        })
     }
 
     fn end(&mut self, reply: &Reply, report: Option<&Report>, verdict: Option<Verdict>) -> io::Result<()> {
-        self.draw(reply, |screen, columns| screen.ending(report, verdict, columns))
+        self.draw(reply, report, |screen, columns| screen.ending(report, verdict, columns))
     }
 }
