@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use json_sofar::{Dialect, Pick, Source};
+use json_sofar::{Dialect, Pick, Server, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,13 +28,13 @@ pub(crate) enum Verb {
     /// Print the value (a line per tool call), only if the model finished it
     #[command(after_help = "Example:\n  json-sofar parse --schema judge.json reply.sse | jq .verdict\n\n\
         Exit codes: 0 complete, 1 invalid, 3 cut, 4 no JSON or failed.")]
-    Parse(Input),
+    Parse(Bodies),
     /// Print a valid value even if the reply was cut; what is not the model's is listed on standard error
     #[command(after_help = "Example:\n  json-sofar complete --schema judge.json --require /score reply.sse\n\n\
         Exit codes: 0 printed, 1 invalid, 3 cut and refused, 4 no JSON or failed.")]
     Complete {
         #[command(flatten)]
-        input: Input,
+        bodies: Bodies,
         /// Print nothing unless the value at this JSON Pointer arrived whole; may be repeated
         #[arg(long, value_name = "POINTER", value_parser = pointer)]
         require: Vec<String>,
@@ -42,7 +42,7 @@ pub(crate) enum Verb {
     /// Print one JSON object: outcome, cause, message, and each part with its value and marks
     #[command(after_help = "Example:\n  json-sofar report --request request.json reply.sse | jq -r .message\n\n\
         The exit code is 0 whatever the outcome.")]
-    Report(Input),
+    Report(Bodies),
     /// Show the value as it grows; in a pipe, write one JSON event a line
     #[command(after_help = "Example:\n  curl -sN $URL -d @request.json | json-sofar watch --accept passing.json\n\n\
         Exit codes: 0 complete or accepted, 1 invalid, 3 cut, 4 no JSON or failed, 5 rejected.")]
@@ -63,6 +63,21 @@ pub(crate) enum Verb {
 pub(crate) struct Input {
     /// The input; standard input if it is left out or is "-"
     pub(crate) file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Bodies {
+    /// The input; standard input if it is left out or is "-"
+    pub(crate) file: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+/// How a reply is read.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Reading {
     /// The JSON Schema of the content [default: the request's, else any JSON]
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: Option<PathBuf>,
@@ -72,12 +87,18 @@ pub(crate) struct Input {
     /// Take exactly one RFC 8259 text: no prose, no fences, no mended slips
     #[arg(long)]
     pub(crate) strict: bool,
+    /// Refuse a value in the wrong form, such as "4" for 4, where it would be read with a note
+    #[arg(long)]
+    pub(crate) no_coerce: bool,
     /// Which value to take when the text holds several [default: that is an error]
     #[arg(long, value_name = "WHICH", value_parser = pick())]
     pub(crate) pick: Option<Pick>,
     /// What the input is: the model's own text, or a provider's body
     #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = source())]
     pub(crate) from: Source,
+    /// The server that takes the request [default: told from the request and the body]
+    #[arg(long, value_name = "NAME", value_parser = server())]
+    pub(crate) server: Option<Server>,
 }
 
 fn pointer(text: &str) -> Result<String, &'static str> {
@@ -87,6 +108,10 @@ fn pointer(text: &str) -> Result<String, &'static str> {
 
 fn pick() -> impl TypedValueParser<Value = Pick> {
     PossibleValuesParser::new(["first", "last"]).map(|name| if name == "first" { Pick::First } else { Pick::Last })
+}
+
+fn server() -> impl TypedValueParser<Value = Server> {
+    PossibleValuesParser::new(Server::ALL.iter().map(|server| server.as_str())).try_map(|name| name.parse::<Server>())
 }
 
 fn source() -> impl TypedValueParser<Value = Source> {

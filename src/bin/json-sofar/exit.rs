@@ -1,7 +1,7 @@
-//! How the program ends.
+//! How the program ends, and what it says then.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use json_sofar::{Escaped, Outcome};
 
@@ -54,6 +54,18 @@ impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
     }
+}
+
+impl From<json_sofar::Error> for Failure {
+    fn from(error: json_sofar::Error) -> Self {
+        Self::Message(error.to_string())
+    }
+}
+
+pub(crate) fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    out.flush()
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody left to tell.

@@ -7,7 +7,7 @@ use std::path::Path;
 use json_sofar::{Parser, Reply, ReplyOptions, Schema, Source};
 use serde_json::Value;
 
-use crate::args::Input;
+use crate::args::Reading;
 use crate::exit::Failure;
 
 /// A file or standard input.
@@ -40,42 +40,75 @@ impl Reader {
         }
     }
 
-    /// Its name, and all of it as JSON. `what` says what it should be.
-    fn into_json(mut self, what: &str) -> Result<(String, Value), Failure> {
-        let text = io::read_to_string(&mut self.source).map_err(|error| match error.kind() {
-            io::ErrorKind::InvalidData => Failure::about(&self.name, "it is not UTF-8; if it is UTF-16, convert it"),
-            _ => Failure::about(&self.name, error),
-        })?;
-        match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
-            Ok(json) => Ok((self.name, json)),
-            Err(error) => Err(Failure::about(&self.name, format_args!("the {what} is not JSON: {error}"))),
+    /// Its name, and all of its text.
+    fn into_text(mut self) -> Result<(String, String), Failure> {
+        match io::read_to_string(&mut self.source) {
+            Ok(text) => Ok((self.name, text.trim_start_matches('\u{feff}').to_owned())),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                Err(Failure::about(self.name, "it is not UTF-8; if it is UTF-16 or compressed, convert it"))
+            }
+            Err(error) => Err(Failure::about(self.name, error)),
         }
     }
+}
+
+/// A request body from a file.
+pub(crate) struct Request {
+    name: String,
+    pub(crate) json: Value,
+}
+
+impl Request {
+    pub(crate) fn read(path: Option<&Path>) -> Result<Self, Failure> {
+        let (name, text) = Reader::open(path)?.into_text()?;
+        let json = json(&name, &text, "request")?;
+        if !json.is_object() {
+            return Err(Failure::about(name, "a request body is a JSON object"));
+        }
+        Ok(Self { name, json })
+    }
+
+    /// Fails if it is no request, or if its schema cannot be used.
+    pub(crate) fn given_to(&self, options: ReplyOptions) -> Result<ReplyOptions, Failure> {
+        let options = options.request(&self.json);
+        options.build().map_err(|error| Failure::about(&self.name, error))?;
+        Ok(options)
+    }
+}
+
+/// `what` says what the text should be.
+fn json(name: &str, text: &str, what: &str) -> Result<Value, Failure> {
+    serde_json::from_str(text).map_err(|error| Failure::about(name, format_args!("the {what} is not JSON: {error}")))
 }
 
 pub(crate) fn schema(path: &Path) -> Result<Schema, Failure> {
-    let (name, json) = Reader::open(Some(path))?.into_json("schema")?;
-    Schema::new(&json).map_err(|error| Failure::about(name, error))
+    let (name, text) = Reader::open(Some(path))?.into_text()?;
+    Schema::new(&json(&name, &text, "schema")?).map_err(|error| Failure::about(name, error))
 }
 
-/// The options that the arguments ask for, with the request read from `request`.
-pub(crate) fn options(input: &Input, request: Option<Reader>, source: Source) -> Result<ReplyOptions, Failure> {
-    let parser = Parser::options().strict(input.strict).pick(input.pick.unwrap_or_default());
+/// The request that `--request` names.
+pub(crate) fn request(reading: &Reading) -> Result<Option<Request>, Failure> {
+    reading.request.as_deref().map(|path| Request::read(Some(path))).transpose()
+}
+
+/// The options that the arguments ask for, but for the request.
+pub(crate) fn options(reading: &Reading, source: Source) -> Result<ReplyOptions, Failure> {
+    let parser =
+        Parser::options().strict(reading.strict).coerce(!reading.no_coerce).pick(reading.pick.unwrap_or_default());
     let mut options = Reply::options().parser(parser).source(source);
-    if let Some(path) = &input.schema {
-        options = options.schema(&schema(path)?);
+    if let Some(server) = reading.server {
+        options = options.server(server);
     }
-    if let Some(reader) = request {
-        let (name, body) = reader.into_json("request")?;
-        if !body.is_object() {
-            return Err(Failure::about(name, "a request body is a JSON object"));
-        }
-        options = options.request(&body);
+    if let Some(path) = &reading.schema {
+        options = options.schema(&schema(path)?);
     }
     Ok(options)
 }
 
-pub(crate) fn reply(input: &Input, source: Source) -> Result<Reply, Failure> {
-    let request = input.request.as_deref().map(|path| Reader::open(Some(path))).transpose()?;
-    options(input, request, source)?.build().map_err(|error| Failure::Message(error.to_string()))
+pub(crate) fn reply(reading: &Reading, request: Option<&Request>, source: Source) -> Result<Reply, Failure> {
+    let mut options = options(reading, source)?;
+    if let Some(request) = request {
+        options = request.given_to(options)?;
+    }
+    Ok(options.build()?)
 }

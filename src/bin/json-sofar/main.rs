@@ -15,9 +15,9 @@ use args::{Args, Verb};
 
 fn main() -> ExitCode {
     let result = match Args::parse().verb {
-        Verb::Parse(input) => verbs::parse(&input),
-        Verb::Complete { input, require } => verbs::complete(&input, &require),
-        Verb::Report(input) => verbs::report(&input),
+        Verb::Parse(bodies) => verbs::parse(&bodies),
+        Verb::Complete { bodies, require } => verbs::complete(&bodies, &require),
+        Verb::Report(bodies) => verbs::report(&bodies),
         Verb::Watch { input, accept } => watch::run(&input, accept.as_deref()),
         Verb::CheckRequest(input) => verbs::check_request(&input),
     };

@@ -1,17 +1,14 @@
 //! The verbs that read all of their input before they write.
 
-use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
-
 use json_sofar::{Completion, Outcome, PartReport, Report};
 use serde::de::IgnoredAny;
 
-use crate::args::Input;
-use crate::exit::{Exit, Failure, tell};
-use crate::files::{self, Reader};
+use crate::args::{Bodies, Input};
+use crate::exit::{Exit, Failure, print_lines, tell};
+use crate::files::{self, Reader, Request};
 
-pub(crate) fn parse(input: &Input) -> Result<Exit, Failure> {
-    let report = read(input)?;
+pub(crate) fn parse(bodies: &Bodies) -> Result<Exit, Failure> {
+    let report = read(bodies)?;
     if report.outcome() == Outcome::Complete {
         print_lines(report.parts().filter_map(PartReport::completion))?;
         report.parts().for_each(tell_remarks);
@@ -21,8 +18,8 @@ pub(crate) fn parse(input: &Input) -> Result<Exit, Failure> {
     Ok(report.outcome().into())
 }
 
-pub(crate) fn complete(input: &Input, required: &[String]) -> Result<Exit, Failure> {
-    let report = read(input)?;
+pub(crate) fn complete(bodies: &Bodies, required: &[String]) -> Result<Exit, Failure> {
+    let report = read(bodies)?;
     let completions: Option<Vec<_>> = report.parts().map(PartReport::completion).collect();
     let Some(completions) = completions.filter(|_| report.outcome() <= Outcome::Cut) else {
         tell_diagnosis(&report);
@@ -40,34 +37,27 @@ pub(crate) fn complete(input: &Input, required: &[String]) -> Result<Exit, Failu
     Ok(Exit::Success)
 }
 
-pub(crate) fn report(input: &Input) -> Result<Exit, Failure> {
-    print_lines([read(input)?])?;
+pub(crate) fn report(bodies: &Bodies) -> Result<Exit, Failure> {
+    print_lines([read(bodies)?])?;
     Ok(Exit::Success)
 }
 
-pub(crate) fn check_request(input: &Input) -> Result<Exit, Failure> {
-    if input.file.is_some() && input.request.is_some() {
+pub(crate) fn check_request(Input { file, reading }: &Input) -> Result<Exit, Failure> {
+    if file.is_some() && reading.request.is_some() {
         return Err(Failure::Message("give the request as FILE or with --request, not both".to_owned()));
     }
-    let request = Reader::open(input.request.as_deref().or(input.file.as_deref()))?;
-    let options = files::options(input, Some(request), input.from)?;
-    let findings = options.check().map_err(|error| Failure::Message(error.to_string()))?;
+    let request = Request::read(reading.request.as_deref().or(file.as_deref()))?;
+    let findings = request.given_to(files::options(reading, reading.from)?)?.check()?;
     print_lines(findings.iter().map(|finding| format!("{}: {finding}", finding.kind().as_str())))?;
     Ok(if findings.is_empty() { Exit::Success } else { Exit::Invalid })
 }
 
-fn read(input: &Input) -> Result<Report, Failure> {
-    let mut reply = files::reply(input, input.from)?;
-    let mut reader = Reader::open(input.file.as_deref())?;
+fn read(bodies: &Bodies) -> Result<Report, Failure> {
+    let mut reply = files::reply(&bodies.reading, files::request(&bodies.reading)?.as_ref(), bodies.reading.from)?;
+    let mut reader = Reader::open(bodies.file.as_deref())?;
     // The error of a push is in the report.
     while reader.next_chunk()?.is_some_and(|chunk| reply.push(chunk).is_ok()) {}
     Ok(reply.finish())
-}
-
-fn print_lines(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-    lines.into_iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    out.flush()
 }
 
 /// What in a printed value was mended or supplied.

@@ -31,10 +31,11 @@ trait Output {
     fn end(&mut self, reply: &Reply, report: Option<&Report>, verdict: Option<Verdict>) -> io::Result<()>;
 }
 
-pub(crate) fn run(input: &Input, rule: Option<&Path>) -> Result<Exit, Failure> {
-    let mut reply = files::reply(input, if input.from == Source::Auto { Source::Live } else { input.from })?;
+pub(crate) fn run(Input { file, reading }: &Input, rule: Option<&Path>) -> Result<Exit, Failure> {
+    let source = if reading.from == Source::Auto { Source::Live } else { reading.from };
+    let mut reply = files::reply(reading, files::request(reading)?.as_ref(), source)?;
     let acceptance = rule.map(files::schema).transpose()?.map(|rule| Acceptance::new(&mut reply, &rule));
-    let chunks = read_in_background(Reader::open(input.file.as_deref())?);
+    let chunks = read_in_background(Reader::open(file.as_deref())?);
     if terminal::is_present() {
         follow(reply, acceptance, &chunks, &mut screen::Screen::new())
     } else {
