@@ -10,6 +10,9 @@ use serde_json::Number;
 pub(crate) enum Num {
     Integer(i128),
     Float(f64),
+    /// An integer beyond those types that no `f64` stands for: the nearest one, and the side of it on which the integer
+    /// lies. That is enough to compare it exactly with any number that a schema can hold.
+    Big(f64, Ordering),
 }
 
 impl Num {
@@ -20,8 +23,27 @@ impl Num {
             Ok(0) if text.starts_with('-') => Some(Self::Float(-0.0)),
             Ok(integer) => Some(Self::Integer(integer.into())),
             Err(_) if text.len() >= 19 && text.parse::<u64>().is_ok() => text.parse().ok().map(Self::Integer),
+            Err(_) if text.len() >= 20 && !text.contains(['.', 'e', 'E']) => Self::parse_big(text),
             Err(_) => Self::parse_float(text),
         }
+    }
+
+    /// A float stands for its exact value and for its shortest spelling, so that 10^30 equals a bound of `1e30`.
+    #[cold]
+    fn parse_big(text: &str) -> Option<Self> {
+        let float = Self::parse_float(text)?.as_f64();
+        let exact = format!("{float:.0}");
+        let side = (text.len(), text).cmp(&(exact.len(), &exact));
+        if side.is_eq() || text == float.to_string() {
+            return Some(Self::Float(float));
+        }
+        Some(Self::Big(float, if float < 0.0 { side.reverse() } else { side }))
+    }
+
+    /// The number as `serde_json` would hold it, which is how a schema holds those of an `enum`.
+    #[inline]
+    pub(crate) fn rounded(self) -> Self {
+        if let Self::Big(float, _) = self { Self::Float(float) } else { self }
     }
 
     /// As [`parse`](Self::parse), for text known to have a fraction or an exponent.
@@ -49,7 +71,7 @@ impl Num {
         match self {
             // The narrow conversion is one instruction, and the wide one a call.
             Self::Integer(integer) => i64::try_from(integer).map_or(integer as u64 as f64, |narrow| narrow as f64),
-            Self::Float(float) => float,
+            Self::Float(float) | Self::Big(float, _) => float,
         }
     }
 
@@ -57,6 +79,7 @@ impl Num {
     pub(crate) fn integer(self) -> Option<i128> {
         match self {
             Self::Integer(integer) => Some(integer),
+            Self::Big(..) => None,
             Self::Float(float) => {
                 Some(float as i128).filter(|whole| *whole as f64 == float && INTEGERS.contains(whole))
             }
@@ -65,7 +88,7 @@ impl Num {
 
     pub(crate) fn is_whole(self) -> bool {
         match self {
-            Self::Integer(_) => true,
+            Self::Integer(_) | Self::Big(..) => true,
             Self::Float(float) => float.fract() == 0.0,
         }
     }
@@ -73,7 +96,7 @@ impl Num {
     pub(crate) fn to_number(self) -> Number {
         match self {
             Self::Integer(integer) => i64::try_from(integer).map_or_else(|_| (integer as u64).into(), Number::from),
-            Self::Float(float) => Number::from_f64(float).unwrap_or_else(|| 0.into()),
+            Self::Float(float) | Self::Big(float, _) => Number::from_f64(float).unwrap_or_else(|| 0.into()),
         }
     }
 }
@@ -85,8 +108,9 @@ impl Ord for Num {
     fn cmp(&self, other: &Self) -> Ordering {
         // Rounding keeps the order, so only a tie needs a closer look; then the float is whole.
         let exact = |num: &Self| match *num {
-            Self::Integer(integer) => integer,
-            Self::Float(float) => float as i128,
+            Self::Integer(integer) => (integer, Ordering::Equal),
+            Self::Float(float) => (float as i128, Ordering::Equal),
+            Self::Big(float, side) => (float as i128, side),
         };
         match (self, other) {
             (Self::Integer(a), Self::Integer(b)) => a.cmp(b),

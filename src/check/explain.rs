@@ -8,6 +8,7 @@ use super::{Checker, Demand, NONE, Role, Thread, Tick, accepts};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::kind::Class;
 use crate::base::name::Name;
+use crate::base::num::Num;
 use crate::schema::{Formula, Gate, Keyword, NodeId, Plan, Scalar, Table, Verdict};
 use crate::tape::{Segment, Tape, View, push_token};
 
@@ -17,6 +18,8 @@ pub(crate) enum Subject<'a> {
     Key,
     Begun(Class),
     Scalar(Scalar<'a>),
+    /// With its spelling.
+    Number(Num, &'a str),
     Closed(View<'a>),
 }
 
@@ -52,6 +55,11 @@ impl Checker {
     /// The error for the token that has just been refused.
     #[cold]
     pub(crate) fn explain(&self, table: &Table, tape: &Tape, subject: Subject<'_>) -> Error {
+        if let Some(node) = self.undecided {
+            let message = "a pattern passed its limit on backtracking before it could tell whether this text matches";
+            let error = Error::new(ErrorKind::Limit, message).with_pointer(tape.path(self.depth()));
+            return error.with_keyword(Some("pattern")).with_schema_location(table.location(node));
+        }
         let (Reason { node, keyword, expected, found, message }, pointer) = self.reason(table, tape, subject);
         let mut location = table.location(node);
         if !keyword.is_empty() && !location.ends_with("/enum") && !location.ends_with("/const") {
@@ -162,12 +170,10 @@ fn unwanted(table: &Table, rule: usize, child: Segment<'_>, node: NodeId) -> Rea
     };
     let (rule, allows) = (&table.objects[rule], |node| !table.node(node).refuses_all);
     let named = rule.properties.iter().filter(|property| allows(property.node)).map(|it| quoted(it.name.text()));
-    let patterns = rule.patterns.iter().filter(|(_, node)| allows(*node)).map(|&(pattern, _)| {
-        format!(
-            "a key that matches {}",
-            quoted(table.delegates[pattern as usize].argument().as_str().unwrap_or_default())
-        )
-    });
+    let patterns =
+        rule.patterns.iter().filter(|(_, node)| allows(*node)).map(|(pattern, _)| {
+            format!("a key that matches {}", quoted(pattern.argument().as_str().unwrap_or_default()))
+        });
     let allowed: Vec<_> = named.chain(patterns).take(MOST_LISTED + 1).collect();
     let expected = match rule.additional.is_none_or(allows) {
         true => "another key".to_owned(),
@@ -186,8 +192,7 @@ fn of_earlier_child(table: &Table, tape: &Tape, depth: usize, rule: usize, node:
         let items = container.items().enumerate();
         demands.extend(items.map(|(index, item)| (Segment::Index(index), item, table.arrays[rule].item(index))));
         for (key, value) in container.members() {
-            table.objects[rule]
-                .each_subschema(table, Name::new(key), |node| demands.push((Segment::Key(key), value, node)));
+            table.objects[rule].each_subschema(Name::new(key), |node| demands.push((Segment::Key(key), value, node)));
         }
     }
     let misfit =
@@ -200,6 +205,9 @@ fn of_earlier_child(table: &Table, tape: &Tape, depth: usize, rule: usize, node:
     let reason = match string_or_number(child) {
         _ if table.node(node).refuses_all => unwanted(table, rule, segment, node),
         _ if !table.admits(node, child.class()) => of_scalar(table, &[node], Subject::Begun(child.class())),
+        Some(Scalar::Number(number)) => {
+            of_scalar(table, &[node], Subject::Number(number, child.as_number_text().unwrap_or_default()))
+        }
         Some(scalar) => of_scalar(table, &[node], Subject::Scalar(scalar)),
         None => misfit(node),
     };

@@ -15,12 +15,14 @@ mod propagate;
 mod records;
 mod replay;
 mod scalar;
+mod scan;
 mod tally;
 mod wording;
 
 pub(crate) use explain::Subject;
 pub(crate) use records::{Demand, Role, Thread};
 pub(crate) use replay::accepts;
+pub(crate) use scan::Scan;
 
 use std::mem::take;
 use std::ops::Range;
@@ -29,10 +31,11 @@ use smallvec::SmallVec;
 
 use crate::base::kind::{Class, Container};
 use crate::base::stack::Stack;
-use crate::schema::{Follower, Keyword, NodeId, Outline, Plan, Progress, Table, Verdict, Way};
+use crate::schema::{Keyword, NodeId, Outline, Plan, Progress, Table, Verdict, Way};
 use crate::tape::View;
 use records::{Frame, NONE, Tick};
 use scalar::Awaited;
+use scan::SharedScan;
 use tally::Tallies;
 
 #[derive(Debug, Clone)]
@@ -54,8 +57,9 @@ pub(crate) struct Checker {
     safe_length: usize,
     progress: Progress,
     awaited: Awaited,
-    /// For a rule, each pattern that an open string has met, by its delegate.
-    followers: Vec<(u32, Follower)>,
+    scan: SharedScan,
+    /// The subschema of a pattern that has given up on the last token, which is refused for that whatever it is under.
+    undecided: Option<NodeId>,
 }
 
 impl Checker {
@@ -85,7 +89,8 @@ impl Checker {
             safe_length: usize::MAX,
             progress: Progress::default(),
             awaited: Awaited::Nothing,
-            followers: Vec::new(),
+            scan: SharedScan::default(),
+            undecided: None,
         }
     }
 
@@ -105,7 +110,7 @@ impl Checker {
     /// The verdict on the root value.
     #[inline]
     pub(crate) fn verdict(&self) -> Verdict {
-        self.demands.first().map_or(Verdict::Pending, |root| root.verdict)
+        self.demands.first().filter(|_| self.undecided.is_none()).map_or(Verdict::Pending, |root| root.verdict)
     }
 
     /// A value of this class begins. If it is a container, [`enter`](Self::enter) follows.
@@ -288,6 +293,11 @@ impl Checker {
     #[inline(always)]
     fn decide(&mut self, index: usize, verdict: Verdict) {
         if verdict == Verdict::Fail { self.fail_demand(index) } else { self.demands[index].verdict = verdict }
+    }
+
+    #[cold]
+    fn give_up(&mut self, node: NodeId) {
+        (self.undecided, self.refused) = (Some(node), true);
     }
 
     #[inline(always)]

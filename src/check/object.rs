@@ -2,7 +2,7 @@
 
 use super::{Checker, NONE, Role, Thread};
 use crate::base::name::Name;
-use crate::schema::{Keyword, ObjectRule, Scalar, Table};
+use crate::schema::{Keyword, ObjectRule, Scalar, Table, Verdict};
 
 impl Checker {
     /// Makes ready for a new thread on the innermost object.
@@ -58,7 +58,10 @@ impl Checker {
 
     #[inline(never)]
     fn bind_by_patterns(&mut self, table: &Table, index: usize, rule: &ObjectRule, key: &str) -> bool {
-        rule.each_other_subschema(table, key, |node| self.bind(table, index, node))
+        if rule.gives_up_on(key) {
+            self.give_up(rule.node);
+        }
+        rule.each_other_subschema(key, |node| self.bind(table, index, node))
     }
 
     /// Tells a thread which of its rule's properties the key is, if any.
@@ -77,8 +80,10 @@ impl Checker {
         if self.top.begun as usize - 1 == rule.max_properties {
             self.fail(index, Keyword::MaxProperties);
         }
-        if rule.names.is_some_and(|names| !table.accepts(names, Scalar::String(key))) {
-            self.fail(index, Keyword::PropertyNames);
+        match rule.names.map(|names| (names, table.verdict(names, Scalar::String(key)))) {
+            Some((_, Verdict::Fail)) => self.fail(index, Keyword::PropertyNames),
+            Some((names, Verdict::Pending)) => self.give_up(names),
+            Some((_, Verdict::Pass)) | None => {}
         }
         if let Some(node) = rule.unevaluated.filter(|_| !evaluated) {
             self.demand(index, node, Role::Unevaluated);

@@ -31,7 +31,7 @@ impl Checker {
             depth -= 1;
         }
         self.stale = false;
-        self.refused = !self.threads[0].is_live();
+        self.refused |= !self.threads[0].is_live();
     }
 
     /// Decides the demands on the innermost container, whose live threads have all held to its end.
@@ -134,7 +134,7 @@ impl Checker {
             let frame = self.top.at_mut(depth);
             (frame.live, frame.outline) = ((threads.start as u32, threads.end as u32), Outline::GENERAL);
         }
-        self.refused = false;
+        (self.refused, self.undecided) = (false, None);
     }
 
     /// Goes on after a refusal as though the last token had been right. `depth` is that of the container whose child

@@ -1,9 +1,11 @@
 //! The demands on a string, number or literal, which need no threads.
 
-use super::Checker;
+use std::sync::{Arc, MutexGuard};
+
+use super::{Checker, Scan};
 use crate::base::kind::Class;
 use crate::base::name::Name;
-use crate::schema::{NodeId, Plan, Progress, Scalar, Table, Verdict};
+use crate::schema::{Delegate, NodeId, Plan, Progress, Scalar, Table, Verdict};
 use crate::tape::View;
 
 /// What depends on the scalar being read.
@@ -42,7 +44,11 @@ impl Checker {
     #[inline(always)]
     pub(crate) fn enter_string(&mut self) {
         self.tick += 1;
-        self.followers.iter_mut().for_each(|(_, follower)| follower.rewind());
+    }
+
+    /// What has been worked out about the open string, which has this many bytes.
+    pub(crate) fn scan(&self, length: usize) -> MutexGuard<'_, Scan> {
+        self.scan.of(self.tick, length)
     }
 
     /// Whether an open string of this many bytes may change a verdict.
@@ -73,6 +79,9 @@ impl Checker {
                     Scalar::Prefix(text) if self.eager => self.follow_patterns(table, demand.node, text),
                     _ => table.judge(table.plan(demand.node, scalar.class()), scalar, &mut self.progress),
                 };
+                if verdict == Verdict::Pending && !matches!(scalar, Scalar::Prefix(_)) {
+                    self.give_up(self.demands[index].node);
+                }
                 self.decide(index, verdict);
             }
         }
@@ -82,25 +91,15 @@ impl Checker {
     /// Judges an open string by its patterns too. Only a rule is worth their automata.
     #[inline(never)]
     fn follow_patterns(&mut self, table: &Table, node: NodeId, text: Name<'_>) -> Verdict {
-        let Self { followers, progress, .. } = self;
-        let mut follow = |&id: &u32| {
-            let delegate = Some(&table.delegates[id as usize]).filter(|delegate| delegate.keyword == "pattern");
-            let Some(automaton) = delegate.and_then(|delegate| delegate.automata().last()) else {
-                return Verdict::Pending;
-            };
-            let known = followers.iter().position(|(other, _)| *other == id);
-            let index = known.unwrap_or_else(|| {
-                followers.push((id, automaton.follower()));
-                followers.len() - 1
-            });
-            followers[index].1.follow(automaton, text.text())
+        let mut scan = self.scan.of(self.tick, text.text().len());
+        let mut follow = |delegate: &Arc<Delegate>| {
+            let walk = delegate.automata().last().map(|automaton| scan.walk_of(automaton));
+            walk.map_or(Verdict::Pending, |walk| scan.walks[walk].judge_prefix(text.text()))
         };
         table.evaluate(table.plan(node, Class::String), |_, rule| {
             let rule = &table.strings[rule as usize];
-            rule.delegates
-                .iter()
-                .map(&mut follow)
-                .fold(rule.judge_prefix(text, progress).unwrap_or(Verdict::Fail), Ord::min)
+            let others = rule.judge_prefix(text, &mut self.progress).unwrap_or(Verdict::Fail);
+            rule.delegates.iter().map(&mut follow).fold(others, Ord::min)
         })
     }
 

@@ -183,7 +183,7 @@ impl Checker {
             let position = child[0].position as usize;
             let key = keys.find(|(at, _)| *at == position).map(|(_, key)| Name::new(key));
             !others.iter().any(|&other| match (key, self.threads[other].rule as usize) {
-                (Some(key), rule) => table.objects[rule].each_subschema(table, key, |_| {}),
+                (Some(key), rule) => table.objects[rule].each_subschema(key, |_| {}),
                 (None, rule) => {
                     let counts_matches = table.arrays[rule].contains.is_some_and(|contains| contains.annotates);
                     table.arrays[rule].evaluates(position) || (counts_matches && has(child, other, Role::Contains))

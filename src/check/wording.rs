@@ -10,6 +10,7 @@ use crate::tape::Quoted;
 /// `nodes` are the subschemas that the value has failed in the branches that got furthest.
 pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -> Reason {
     let (class, found) = match subject {
+        Subject::Number(_, text) => (Class::Number, Excerpt(text, 60).to_string()),
         Subject::Scalar(Scalar::Number(number)) => (Class::Number, number.to_string()),
         Subject::Scalar(Scalar::String(text)) => (Class::String, quoted(text.text())),
         Subject::Scalar(Scalar::Prefix(text)) => {
@@ -19,6 +20,8 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
         Subject::Begun(class) => (class, a_value_of(class).to_owned()),
         Subject::Key | Subject::Closed(_) => (Class::Object, "this value".to_owned()),
     };
+    let subject =
+        if let Subject::Number(number, _) = subject { Subject::Scalar(Scalar::Number(number)) } else { subject };
     if let Subject::Scalar(scalar) = subject
         && let Some(reason) = nodes.iter().find_map(|&node| of_keyword(table, node, scalar, &found))
     {
@@ -82,7 +85,10 @@ fn expectation(table: &Table, rule: RuleId, class: Class, why: Keyword) -> Optio
         Keyword::MinLength => (format!("at least {} characters", table.strings[rule].min_length), "minLength"),
         Keyword::MaxLength => (format!("at most {} characters", table.strings[rule].max_length), "maxLength"),
         Keyword::Delegate(index) => {
-            let delegate = &table.delegates[index as usize];
+            let delegate = match class {
+                Class::Number => &table.numbers[rule].multiple_of.as_ref()?.1,
+                _ => &table.strings[rule].delegates[index as usize],
+            };
             let argument = delegate.argument().as_str().map_or_else(|| delegate.argument().to_string(), str::to_owned);
             let lead = match delegate.keyword {
                 "multipleOf" => "a multiple of",

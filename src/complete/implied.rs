@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::Solver;
 use super::open::Open;
-use super::supply::witness;
 use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::base::num::Num;
@@ -76,8 +76,8 @@ fn has_other_number(rule: &NumberRule, number: Num) -> bool {
 
 impl Open<'_, '_> {
     /// Whether every valid continuation has `value` as this child of the container.
-    pub(super) fn implies(&self, table: &Table, child: Segment<'_>, value: &Value) -> bool {
-        let checker = self.cutoff.checker;
+    pub(super) fn implies(&self, solver: &mut Solver<'_>, child: Segment<'_>, value: &Value) -> bool {
+        let (table, checker) = (solver.table, self.cutoff.checker);
         checker.would_refuse(table, self.depth, |thread| {
             let rule = checker.thread(thread).rule as usize;
             let required = match child {
@@ -91,7 +91,7 @@ impl Open<'_, '_> {
                     rule.find(key, key.hash()).filter(is_due).map(|property| rule.properties[property].node)
                 }
             };
-            let only = required.and_then(|node| witness(table, node)).filter(|witness| witness.is_only);
+            let only = required.and_then(|node| solver.witness(node)).filter(|witness| witness.is_only);
             only.is_some_and(|only| jsonschema::json::cmp::equal(&only.value, value))
         })
     }

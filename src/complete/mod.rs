@@ -5,9 +5,11 @@
 //! construction; only scalars are proposed and then tested (`string`, `number`).
 
 mod array;
+mod candidate;
 mod choices;
 mod completion;
 mod direct;
+mod formats;
 mod implied;
 mod mark;
 mod number;
@@ -26,12 +28,13 @@ pub(crate) use path::{Cutoff, Offender};
 
 use std::borrow::Cow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 use smallvec::SmallVec;
 
 use crate::base::kind::Class;
-use crate::schema::{NodeId, Table};
+use crate::schema::{Delegate, NodeId, Table};
 
 /// Something that a value must be or do.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,7 +44,7 @@ enum Goal {
     Differs(Rc<Value>),
     Is(Class),
     /// A string that passes this delegate.
-    Matches(u32),
+    Matches(Arc<Delegate>),
 }
 
 type Goals = SmallVec<[Goal; 2]>;
@@ -76,11 +79,21 @@ struct Solver<'a> {
     hopeless: Vec<Goals>,
     /// Goals that the open container at a depth cannot meet.
     dead_ends: Vec<(usize, Goals)>,
+    /// The subschemas whose long search for a stand-in has been paid for.
+    paid: Vec<NodeId>,
 }
 
 impl<'a> Solver<'a> {
     fn new(table: &'a Table, steps: usize) -> Self {
-        Self { table, steps, additions: Vec::new(), making: Vec::new(), hopeless: Vec::new(), dead_ends: Vec::new() }
+        Self {
+            table,
+            steps,
+            additions: Vec::new(),
+            making: Vec::new(),
+            hopeless: Vec::new(),
+            dead_ends: Vec::new(),
+            paid: Vec::new(),
+        }
     }
 
     /// `None` once the budget is spent.

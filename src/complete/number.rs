@@ -55,7 +55,7 @@ impl Solver<'_> {
         let points: Vec<Num> = [target].into_iter().chain(edges).map(clamp).collect();
 
         let is_whole = holding.iter().any(|rule| rule.whole != Whole::No);
-        let divisors = holding.iter().filter_map(|rule| Some(rule.multiple_of?.0));
+        let divisors = holding.iter().filter_map(|rule| Some(rule.multiple_of.as_ref()?.0));
         let step = divisors.chain(is_whole.then_some(Num::Integer(1))).max();
         let mut candidates = Vec::new();
         for &point in &points {

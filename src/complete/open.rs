@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::smallvec;
 
+use super::candidate::Stem;
 use super::choices::Choices;
 use super::implied::{self, Fits};
 use super::patch::Ending;
@@ -148,7 +149,7 @@ impl<'a> Solver<'a> {
     ) -> Option<()> {
         let (value, mut kind) = self.supply(goals)?;
         let place = name.as_deref().map_or(Segment::Index(index), Segment::Key);
-        if kind == MarkKind::Implied && !open.is_some_and(|open| open.implies(self.table, place, &value)) {
+        if kind == MarkKind::Implied && !open.is_some_and(|open| open.implies(self, place, &value)) {
             kind = MarkKind::Invented;
         }
         self.additions.push(Addition { depth: open.map_or(0, |open| open.depth), name, value, kind, replaces });
@@ -177,9 +178,14 @@ impl<'a> Solver<'a> {
             Child::Lost | Child::Container { .. } => None,
             Child::Literal(literal) => admits(self.table, goals, literal.into()).then_some(Ending::Literal(literal)),
             Child::String(fits) => {
-                let as_it_is = scalar_satisfies(self.table, goals, Scalar::String(open.cutoff.tape.tip_name()));
-                let may_grow = !unchanged || fits != Fits::Free;
-                let added = if as_it_is { String::new() } else { may_grow.then(|| self.ending(goals, text))?? };
+                let is_free = |goal: &Goal| matches!(goal, Goal::Holds(node) if self.table.node(*node).glance.takes_string(text.len()));
+                let mut added = String::new();
+                if !goals.iter().all(is_free) {
+                    let stem = &mut Stem { text, scan: &mut open.cutoff.checker.scan(text.len()) };
+                    if !self.may_end(goals, stem, "") {
+                        added = (!unchanged || fits != Fits::Free).then(|| self.ending(goals, stem))??;
+                    }
+                }
                 let kind = match fits {
                     Fits::Free => MarkKind::Cut,
                     Fits::One => MarkKind::Implied,

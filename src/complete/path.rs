@@ -73,7 +73,7 @@ impl<'a> Cutoff<'a> {
     /// Searches only below the containers that leave no choice. `None` where the whole search may find better.
     #[inline(always)]
     fn search_directly(&self, pass: Pass) -> Option<Patch<'a>> {
-        let mut solver = Solver::new(self.table, self.steps);
+        let mut solver = Solver::new(self.table, self.steps / 8);
         let mut node = Some(NodeId::ROOT).filter(|_| pass.depth > 0 && self.offender == Offender::Nothing)?;
         let mut depth = 1;
         let ending = loop {
@@ -93,17 +93,19 @@ impl<'a> Cutoff<'a> {
         Some(Patch { depth, ending, additions: solver.additions, doubts_last: false })
     }
 
+    /// Of the budget, the direct search has had an eighth. Another is kept back for what may follow the full search.
     #[inline(never)]
     fn search_all(&self, pass: Pass) -> Result<Patch<'a>, Error> {
-        let mut solver = Solver::new(self.table, self.steps);
+        let mut solver = Solver::new(self.table, self.steps / 4 * 3);
         Ok(match self.search(&mut solver, pass) {
             Some((patch, true)) if patch.ending.is_changed() => {
                 let mut solver = Solver::new(self.table, self.steps / 8);
                 self.search(&mut solver, Pass { unchanged: true, ..pass }).map_or(patch, |(patch, _)| patch)
             }
             Some((patch, _)) => patch,
-            None if solver.steps == 0 => return Err(self.no_completion(true)),
-            None => self.give_up_more(pass).ok_or_else(|| self.no_completion(false))?,
+            None => self
+                .give_up_more(pass, solver.steps + self.steps / 8)
+                .ok_or_else(|| self.no_completion(solver.steps == 0))?,
         })
     }
 
@@ -139,13 +141,16 @@ impl<'a> Cutoff<'a> {
     /// Where what is open can become nothing valid, gives it up: first a scalar, then the containers that hold no
     /// finished value, then one that was refused.
     #[cold]
-    fn give_up_more(&self, first: Pass) -> Option<Patch<'a>> {
+    fn give_up_more(&self, first: Pass, mut steps: usize) -> Option<Patch<'a>> {
         let scalar = (!matches!(first.tip, Child::None | Child::Lost)).then_some(first.depth);
         let empty = Some(self.deepest_with_finished(first.depth)).filter(|&depth| depth < first.depth);
         let refused = first.depth.checked_sub(1).filter(|_| self.offender == Offender::Container);
         [scalar, empty, refused].into_iter().flatten().find_map(|depth| {
             let pass = Pass { depth, tip: Child::Lost, holding: self.deepest_with_finished(depth), unchanged: false };
-            Some(self.search(&mut Solver::new(self.table, self.steps), pass)?.0)
+            let mut solver = Solver::new(self.table, steps / 2);
+            let found = self.search(&mut solver, pass);
+            steps = steps / 2 + solver.steps;
+            Some(found?.0)
         })
     }
 

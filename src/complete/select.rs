@@ -6,6 +6,7 @@ use super::choices::Choices;
 use super::stray::Stray;
 use super::{Goal, Solver};
 use crate::base::kind::Class;
+use crate::base::name::Name;
 use crate::check::Checker;
 use crate::schema::{Formula, Gate, Plan, Progress, RuleId, Scalar, Table, UNSATISFIABLE, Verdict, Verdicts};
 
@@ -13,7 +14,7 @@ use crate::schema::{Formula, Gate, Plan, Progress, RuleId, Scalar, Table, UNSATI
 #[derive(Clone, Copy)]
 pub(super) enum Known<'c> {
     Nothing,
-    Prefix(Scalar<'c>),
+    Prefix(Name<'c>, Progress),
     /// It is the open container at this depth. The flag tells whether a child of it is open.
     Open(&'c Checker, usize, bool),
 }
@@ -62,8 +63,8 @@ impl Known<'_> {
     #[inline]
     fn verdict(self, table: &Table, rule: RuleId, thread: Option<usize>, holds: bool) -> Verdict {
         match (self, thread) {
-            (Self::Prefix(prefix), _) => {
-                table.check_rule(rule, prefix, &mut Progress::default()).unwrap_or(Verdict::Fail)
+            (Self::Prefix(text, mut progress), _) => {
+                table.check_rule(rule, Scalar::Prefix(text), &mut progress).unwrap_or(Verdict::Fail)
             }
             (Self::Open(checker, ..), Some(thread)) if !checker.thread(thread).is_live() => Verdict::Fail,
             (Self::Open(checker, depth, has_child), Some(thread))

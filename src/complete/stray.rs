@@ -33,7 +33,7 @@ impl Stray {
         for rule in self.rules.iter().map(|&rule| &table.objects[rule]) {
             let mut strictest = NodeId::ANY;
             let choose = |node| strictest = if table.node(strictest).accepts_all { node } else { strictest };
-            nodes.extend(rule.each_subschema(table, Name::new(key), choose).then_some(strictest).or(rule.unevaluated));
+            nodes.extend(rule.each_subschema(Name::new(key), choose).then_some(strictest).or(rule.unevaluated));
         }
         can_fail(table, nodes)
     }

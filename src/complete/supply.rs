@@ -8,27 +8,26 @@ use super::select::Known;
 use super::{Addition, Goal, Goals, MarkKind, Solver, admits, implied};
 use crate::base::kind::Class;
 use crate::check;
-use crate::schema::{NodeId, Scalar, Table, UNSATISFIABLE, Witness};
+use crate::schema::{NodeId, Scalar, Table, UNSATISFIABLE, Verdict, Witness};
 use crate::tape::Tape;
 
 /// How deep a made-up value may be, which bounds the stack that making it takes.
 const MOST_NESTED: usize = 128;
 
-/// The stand-in of a subschema, worked out once. It has a budget of its own, so it does not depend on who asks first.
-#[inline]
-pub(super) fn witness(table: &Table, node: NodeId) -> Option<&Witness> {
-    let find = || {
-        let goals = [Goal::Holds(node)];
-        let default = table.default_of(node).filter(|default| satisfies(table, &goals, default));
-        let value = default.cloned().or_else(|| Solver::new(table, table.steps).make(&goals))?;
-        Some(Box::new(Witness {
-            is_only: !implied::admits_other(table, node, &value),
-            is_default: default.is_some(),
-            size: size_of(&value),
-            value,
-        }))
-    };
-    table.origins[node.index()].witness.get_or_init(find).as_deref()
+/// The steps of a search for a stand-in that take about as long as compiling a pattern does.
+const LONG_SEARCH: usize = 4096;
+
+/// The stand-in of a subschema, and the steps that the search for it took.
+fn find_witness(table: &Table, node: NodeId) -> (Option<Box<Witness>>, usize) {
+    let (goals, mut solver) = ([Goal::Holds(node)], Solver::new(table, table.steps));
+    let default = table.default_of(node).filter(|default| satisfies(table, &goals, default));
+    let witness = default.cloned().or_else(|| solver.make(&goals)).map(|value| Witness {
+        is_only: !implied::admits_other(table, node, &value),
+        is_default: default.is_some(),
+        size: size_of(&value),
+        value,
+    });
+    (witness.map(Box::new), table.steps - solver.steps)
 }
 
 pub(super) fn satisfies(table: &Table, goals: &[Goal], value: &Value) -> bool {
@@ -49,23 +48,37 @@ pub(super) fn satisfies(table: &Table, goals: &[Goal], value: &Value) -> bool {
 pub(super) fn scalar_satisfies(table: &Table, goals: &[Goal], scalar: Scalar<'_>) -> bool {
     goals.iter().all(|goal| match (goal, scalar) {
         (Goal::Holds(node), _) => table.accepts(*node, scalar),
-        (Goal::Fails(node), _) => !table.accepts(*node, scalar),
+        (Goal::Fails(node), _) => table.verdict(*node, scalar) == Verdict::Fail,
         (Goal::Differs(other), Scalar::String(text)) => other.as_str() != Some(text.text()),
         (Goal::Differs(other), Scalar::Number(number)) => {
             other.as_number().and_then(crate::base::num::Num::of) != Some(number)
         }
-        (Goal::Matches(pattern), Scalar::String(text)) => table.matches(*pattern, text.text()),
+        (Goal::Matches(pattern), Scalar::String(text)) => pattern.test(text.text()) == Verdict::Pass,
         _ => admits(table, std::slice::from_ref(goal), scalar.class()),
     })
 }
 
 impl<'a> Solver<'a> {
+    /// The stand-in of a subschema. It is searched for once, and every completion that asks pays a share of a long
+    /// search, so that no result depends on who asked first.
+    #[inline]
+    pub(super) fn witness(&mut self, node: NodeId) -> Option<&'a Witness> {
+        let table = self.table;
+        self.spend(0)?;
+        let (witness, steps) = table.origins[node.index()].witness.get_or_init(|| find_witness(table, node));
+        if *steps > LONG_SEARCH && !self.paid.contains(&node) {
+            self.paid.push(node);
+            self.spend(steps / 16)?;
+        }
+        witness.as_deref()
+    }
+
     /// A value that meets the goals: a `default` where that does, else `null`, else the smallest. It is marked
     /// `Implied` if one of its subschemas allows no other, which the caller must still confirm for the place.
     #[inline(always)]
     pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
         if let ([Goal::Holds(node)], true) = (goals, self.making.is_empty()) {
-            return self.lend(witness(self.table, *node)?);
+            return self.witness(*node).and_then(|witness| self.lend(witness));
         }
         self.supply_for_several(goals)
     }
@@ -86,9 +99,10 @@ impl<'a> Solver<'a> {
         let table = self.table;
         self.spend(goals.len())?;
         let mut best: Option<&Witness> = None;
-        for goal in goals.iter().filter(|_| self.making.is_empty()) {
+        let is_outermost = self.making.is_empty();
+        for goal in goals.iter().filter(|_| is_outermost) {
             let Goal::Holds(node) = goal else { continue };
-            let witness = witness(table, *node)?;
+            let witness = self.witness(*node)?;
             let rank = |witness: &Witness| (witness.is_only, witness.is_default, witness.value.is_null());
             match best.is_none_or(|best| rank(witness) > rank(best)) {
                 true if satisfies(table, goals, &witness.value) => best = Some(witness),
@@ -134,7 +148,7 @@ impl<'a> Solver<'a> {
             Class::Null => Some(Value::Null),
             Class::False | Class::True => Some(Value::Bool(class == Class::True)),
             Class::Number => self.number(goals, None).map(|number| number.to_number().into()),
-            Class::String => self.ending(goals, "").map(Value::String),
+            Class::String => self.string(goals).map(Value::String),
             Class::Array => {
                 self.first(|solver, choices| {
                     let selection = solver.select(goals, class, Known::Nothing, choices)?;

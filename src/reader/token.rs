@@ -106,7 +106,7 @@ impl Token {
             Self::MoreString | Self::EndString(_) => Subject::Scalar(Scalar::String(tape.tip_name())),
             Self::BeginNumber => Subject::Begun(Class::Number),
             Self::EndNumber(_, spelling) => number(tape, spelling)
-                .map_or(Subject::Begun(Class::Number), |number| Subject::Scalar(Scalar::Number(number))),
+                .map_or(Subject::Begun(Class::Number), |number| Subject::Number(number, tape.sealed_text())),
             Self::BeginLiteral(literal) => Subject::Begun(literal.into()),
             Self::EndLiteral(node) => Subject::Begun(View::finished(tape, node).class()),
         }

@@ -142,6 +142,7 @@ fn pass_other_string(checker: &mut Checker, table: &Table, tape: &Tape, text: &s
     if checker.pass_tag_value(table, name).is_some() {
         return Some(());
     }
+    (!table.backtracks).then_some(())?;
     checker.pass_branches(table, |node| table.accepts_string(node, text.len(), || name))
 }
 

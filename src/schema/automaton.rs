@@ -1,7 +1,7 @@
 //! A pattern as an automaton that can be stepped one character at a time.
 
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 use regex_automata::hybrid::LazyStateID;
@@ -20,6 +20,8 @@ pub(crate) struct Automaton {
     dfa: DFA,
     /// Characters outside ASCII that the pattern tells from others.
     pub(crate) wide: Vec<char>,
+    /// Whether its keyword holds exactly when it, and any other automata of that keyword, match.
+    pub(crate) is_exact: bool,
     /// Whether a text that it matches still matches the pattern whatever is added.
     is_open_ended: bool,
     /// What earlier searches have worked out.
@@ -35,18 +37,21 @@ struct Memory {
 impl Automaton {
     /// For an ECMA-262 pattern: one for each look-ahead that it opens with, and one for the rest. Other look-arounds
     /// are left out, so they may match more than the pattern does.
-    pub(super) fn for_pattern(pattern: &str) -> Vec<Self> {
-        let build = |part: &String| {
-            let plain = without_look_arounds(part);
-            let automaton = Self::new(&jsonschema_regex::to_standard_regex(&plain).ok()?)?;
-            Some(Self { is_open_ended: automaton.is_open_ended && plain == pattern, ..automaton })
-        };
+    pub(super) fn for_pattern(pattern: &str) -> Vec<Arc<Self>> {
         let parts = jsonschema_regex::split_leading_lookaheads(pattern).unwrap_or_else(|| vec![pattern.to_owned()]);
-        parts.iter().filter_map(build).collect()
+        let build = |part: &String| {
+            let regular = without_look_arounds(part);
+            let mut automaton = Self::new(&jsonschema_regex::to_standard_regex(&regular).ok()?, regular == *part)?;
+            automaton.is_open_ended &= regular == pattern;
+            Some(automaton)
+        };
+        let automata: Vec<_> = parts.iter().filter_map(build).collect();
+        let is_exact = automata.len() == parts.len() && automata.iter().all(|automaton| automaton.is_exact);
+        automata.into_iter().map(|automaton| Arc::new(Self { is_exact, ..automaton })).collect()
     }
 
     /// For the strings in which `regex` finds a match.
-    pub(super) fn new(regex: &str) -> Option<Self> {
+    pub(crate) fn new(regex: &str, is_exact: bool) -> Option<Self> {
         let (hir, anything) = (regex_syntax::parse(regex).ok()?, regex_syntax::parse("(?s:.)*").ok()?);
         let is_open_ended = hir.properties().look_set().remove(Look::Start).is_empty();
         // With nothing before an anchored pattern, the automaton dies as soon as the text cannot match.
@@ -62,30 +67,7 @@ impl Automaton {
         wide.sort_unstable();
         wide.dedup();
         wide.truncate(32);
-        Some(Self { dfa, wide, is_open_ended, memories: Mutex::default() })
-    }
-
-    pub(crate) fn walk(&self) -> Walk<'_> {
-        let memory = self.memories.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let new = || Memory { cache: self.dfa.create_cache(), endings: HashMap::new() };
-        Walk { automaton: self, memory: Some(memory.unwrap_or_else(new)) }
-    }
-
-    pub(crate) fn follower(&self) -> Follower {
-        Follower { cache: self.dfa.create_cache(), state: None, read: 0 }
-    }
-
-    fn start(&self, cache: &mut Cache) -> Option<LazyStateID> {
-        self.dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).ok()
-    }
-
-    /// `None` if the cache is full.
-    fn step(&self, cache: &mut Cache, state: LazyStateID, text: &str) -> Option<LazyStateID> {
-        text.bytes().try_fold(state, |state, byte| self.dfa.next_state(cache, state, byte).ok())
-    }
-
-    fn matches(&self, cache: &mut Cache, state: LazyStateID) -> bool {
-        self.dfa.next_eoi_state(cache, state).is_ok_and(|end| end.is_match())
+        Some(Self { dfa, wide, is_exact, is_open_ended, memories: Mutex::default() })
     }
 
     /// Bytes of one class lead from any state to the same next one.
@@ -100,28 +82,54 @@ impl fmt::Debug for Automaton {
     }
 }
 
-/// One search's use of an automaton.
-pub(crate) struct Walk<'a> {
-    automaton: &'a Automaton,
+/// An automaton's way through one string, which can go on as the string grows.
+pub(crate) struct Walk {
+    pub(crate) automaton: Arc<Automaton>,
+    /// It is borrowed from the automaton, and goes back when the walk is dropped.
     memory: Option<Memory>,
+    /// The state after so many bytes; `None` if there was no room for it.
+    state: Option<LazyStateID>,
+    read: usize,
 }
 
-impl Walk<'_> {
-    pub(crate) fn start(&mut self) -> Option<LazyStateID> {
-        self.automaton.start(&mut self.memory.as_mut()?.cache)
+impl Walk {
+    pub(crate) fn new(automaton: &Arc<Automaton>) -> Self {
+        let memory = automaton.memories.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut memory =
+            memory.unwrap_or_else(|| Memory { cache: automaton.dfa.create_cache(), endings: HashMap::new() });
+        let state = automaton.dfa.start_state(&mut memory.cache, &start::Config::new().anchored(Anchored::Yes)).ok();
+        Self { automaton: automaton.clone(), memory: Some(memory), state, read: 0 }
     }
 
-    /// `None` if nothing that goes on this way matches.
+    /// The state after `text`, which begins with the text of the last call.
+    pub(crate) fn follow(&mut self, text: &str) -> Option<LazyStateID> {
+        self.state = self.state.and_then(|state| self.step(state, &text[self.read..]));
+        self.read = text.len();
+        self.state
+    }
+
+    /// The verdict on all strings that begin with `text`, which is [followed](Self::follow).
+    pub(crate) fn judge_prefix(&mut self, text: &str) -> Verdict {
+        match self.follow(text) {
+            Some(state) if state.is_dead() => Verdict::Fail,
+            Some(state) if self.automaton.is_open_ended && self.matches(state) == Some(true) => Verdict::Pass,
+            _ => Verdict::Pending,
+        }
+    }
+
+    /// `None` if the cache is full.
     pub(crate) fn step(&mut self, state: LazyStateID, text: &str) -> Option<LazyStateID> {
-        self.automaton.step(&mut self.memory.as_mut()?.cache, state, text).filter(|next| !next.is_dead())
+        let cache = &mut self.memory.as_mut()?.cache;
+        text.bytes().try_fold(state, |state, byte| self.automaton.dfa.next_state(cache, state, byte).ok())
     }
 
-    pub(crate) fn matches(&mut self, state: LazyStateID) -> bool {
-        self.memory.as_mut().is_some_and(|memory| self.automaton.matches(&mut memory.cache, state))
+    /// Whether a string that ends in this state matches; `None` if the cache is full.
+    pub(crate) fn matches(&mut self, state: LazyStateID) -> Option<bool> {
+        Some(self.automaton.dfa.next_eoi_state(&mut self.memory.as_mut()?.cache, state).ok()?.is_match())
     }
 
-    pub(crate) fn recall(&self, state: LazyStateID, least: usize) -> Option<(&str, usize)> {
-        self.memory.as_ref()?.endings.get(&(state, least)).map(|(ending, work)| (ending.as_str(), *work))
+    pub(crate) fn recall(&self, state: LazyStateID, least: usize) -> Option<(String, usize)> {
+        self.memory.as_ref()?.endings.get(&(state, least)).cloned()
     }
 
     /// Keeps the first ending that was found from a state, if that takes little room.
@@ -130,39 +138,17 @@ impl Walk<'_> {
             memory.endings.entry((state, least)).or_insert_with(|| (ending.to_owned(), work));
         }
     }
+
+    /// Only a small cache is used again, so that what came before cannot make a later search run out of room.
+    pub(crate) fn is_reusable(&self) -> bool {
+        self.memory.as_ref().is_some_and(|memory| memory.cache.memory_usage() < MEMORY / 8)
+    }
 }
 
-impl Drop for Walk<'_> {
+impl Drop for Walk {
     fn drop(&mut self) {
-        // A cache is kept only while it is small, so that what came before cannot make a later search run out of room.
-        let memory = self.memory.take().filter(|memory| memory.cache.memory_usage() < MEMORY / 8);
-        self.automaton.memories.lock().unwrap_or_else(PoisonError::into_inner).extend(memory);
-    }
-}
-
-/// Steps an automaton through a string as that grows.
-#[derive(Debug, Clone)]
-pub(crate) struct Follower {
-    cache: Cache,
-    state: Option<LazyStateID>,
-    read: usize,
-}
-
-impl Follower {
-    /// Expects a new string.
-    pub(crate) fn rewind(&mut self) {
-        self.read = 0;
-    }
-
-    /// The verdict on all strings that begin with `text`, which begins with the text of the last call.
-    pub(crate) fn follow(&mut self, automaton: &Automaton, text: &str) -> Verdict {
-        let state = if self.read == 0 { automaton.start(&mut self.cache) } else { self.state };
-        self.state = state.and_then(|state| automaton.step(&mut self.cache, state, &text[self.read..]));
-        self.read = text.len();
-        match self.state {
-            Some(state) if state.is_dead() => Verdict::Fail,
-            Some(state) if automaton.is_open_ended && automaton.matches(&mut self.cache, state) => Verdict::Pass,
-            _ => Verdict::Pending,
+        if self.is_reusable() {
+            self.automaton.memories.lock().unwrap_or_else(PoisonError::into_inner).extend(self.memory.take());
         }
     }
 }

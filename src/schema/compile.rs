@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::SchemaOptions;
 use super::containers::ArrayRule;
+use super::delegate::Delegate;
 use super::plan::{self, Logic, Source, Term};
 use super::table::{NodeId, Origin, Table};
 use super::{outline, tag};
@@ -40,7 +41,7 @@ pub(super) struct Compiler<'r> {
     pub(super) open_api: bool,
     /// Whether it is written as Gemini's `Schema` message, which has more spellings for its fields.
     pub(super) gemini: bool,
-    pub(super) delegates: HashMap<(&'static str, Draft, String), u32>,
+    pub(super) delegates: HashMap<(&'static str, Draft, String), Arc<Delegate>>,
     jobs: Vec<(NodeId, Job<'r>)>,
     nodes: HashMap<(*const Value, Bindings), NodeId>,
     root: Arc<Uri<String>>,

@@ -1,9 +1,13 @@
 //! The rules for arrays and objects.
 
+use std::sync::Arc;
+
+use super::delegate::Delegate;
+use super::formula::Verdict;
 use super::index::Index;
 use super::order::{Order, Spelled};
 use super::outline::Outline;
-use super::table::{NodeId, Table};
+use super::table::NodeId;
 use crate::base::name::{Name, NameBuf};
 
 #[derive(Debug, Clone, Copy)]
@@ -92,7 +96,7 @@ pub(crate) struct ObjectRule {
     index: Index,
     pub(crate) order: Order,
     /// The delegate of each pattern, and its subschema.
-    pub(crate) patterns: Box<[(u32, NodeId)]>,
+    pub(crate) patterns: Box<[(Arc<Delegate>, NodeId)]>,
     pub(crate) additional: Option<NodeId>,
     /// As [`Property::next`], for any other key.
     pub(crate) next_of_others: NodeId,
@@ -157,23 +161,28 @@ impl ObjectRule {
     }
 
     /// Visits the subschemas for a key that is not under `properties`, and returns whether there were any.
-    pub(crate) fn each_other_subschema(&self, table: &Table, key: &str, mut visit: impl FnMut(NodeId)) -> bool {
-        let matched = self.matching_patterns(table, key).map(&mut visit).count() > 0;
+    pub(crate) fn each_other_subschema(&self, key: &str, mut visit: impl FnMut(NodeId)) -> bool {
+        let matched = self.matching_patterns(key).map(&mut visit).count() > 0;
         matched || self.additional.map(visit).is_some()
     }
 
-    pub(crate) fn matching_patterns(&self, table: &Table, key: &str) -> impl Iterator<Item = NodeId> {
-        self.patterns.iter().filter(move |(pattern, _)| table.matches(*pattern, key)).map(|(_, node)| *node)
+    pub(crate) fn matching_patterns(&self, key: &str) -> impl Iterator<Item = NodeId> {
+        self.patterns.iter().filter(move |(pattern, _)| pattern.test(key) == Verdict::Pass).map(|(_, node)| *node)
+    }
+
+    /// Whether a pattern backtracks too much to tell if it matches the key.
+    pub(crate) fn gives_up_on(&self, key: &str) -> bool {
+        self.patterns.iter().any(|(it, _)| it.most_backtracks(key.len()) > 0 && it.test(key) == Verdict::Pending)
     }
 
     /// Visits the subschemas for any key, and returns whether they take it away from `unevaluatedProperties`.
-    pub(crate) fn each_subschema(&self, table: &Table, key: Name<'_>, mut visit: impl FnMut(NodeId)) -> bool {
+    pub(crate) fn each_subschema(&self, key: Name<'_>, mut visit: impl FnMut(NodeId)) -> bool {
         let evaluated = match self.find(key, key.hash()).map(|index| &self.properties[index]) {
             Some(property) => {
                 visit(property.node);
                 property.evaluated
             }
-            None => self.each_other_subschema(table, key.text(), visit),
+            None => self.each_other_subschema(key.text(), visit),
         };
         evaluated && !self.constant
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::compile::{Compiler, Context};
 use super::constant::Choices;
 use super::containers::{ArrayRule, Contains, ObjectRule};
+use super::delegate::is_format;
 use super::plan::{Logic, Source, Term};
 use super::reader::{Entry, Reader};
 use super::scalars::{Bound, NumberRule, StringRule, Whole};
@@ -151,7 +152,8 @@ impl<'r> Reader<'_, 'r> {
         let maximum = self.bound("maximum", "exclusiveMaximum", |plain, exclusive| plain < exclusive)?;
         let positive = |value: &Value| Num::of(value.as_number()?).filter(|divisor| *divisor > Num::Integer(0));
         let divisor = self.read("multipleOf", "a number above zero", positive)?;
-        let multiple_of = divisor.zip(self.get("multipleOf").map(|entry| self.delegate(&[entry])));
+        let multiple_of =
+            divisor.zip(self.get("multipleOf").map(|entry| self.delegate("multipleOf", &[entry])).transpose()?);
         let choices = choices.and_then(Choices::take_numbers);
         if whole == Whole::No && minimum.is_none() && maximum.is_none() && multiple_of.is_none() && choices.is_none() {
             return Ok(Term::Always);
@@ -181,16 +183,15 @@ impl<'r> Reader<'_, 'r> {
         if let Some(pattern) = self.read("pattern", "a string", Value::as_str)? {
             delegates.push(self.pattern("pattern", pattern)?);
         }
-        let asserted =
-            |format: &&str| self.compiler.formats && jsonschema::options().is_known_format(self.context.draft, format);
+        let asserted = |format: &&str| self.compiler.formats && is_format(format, self.context.draft);
         if self.read("format", "a string", Value::as_str)?.filter(asserted).is_some() {
-            delegates.extend(self.get("format").map(|entry| self.delegate(&[entry])));
+            delegates.extend(self.get("format").map(|entry| self.delegate("format", &[entry])).transpose()?);
         }
         let mut content: Vec<Entry<'_>> = Vec::new();
         for keyword in ["contentMediaType", "contentEncoding"] {
             content.extend(self.read(keyword, "a string", Value::as_str)?.and(self.get(keyword)));
         }
-        delegates.extend((!content.is_empty()).then(|| self.delegate(&content)));
+        delegates.extend((!content.is_empty()).then(|| self.delegate("contentMediaType", &content)).transpose()?);
         let choices = choices.and_then(Choices::take_strings);
         if min_length == 0 && max_length == usize::MAX && delegates.is_empty() && choices.is_none() {
             return Ok(Term::Always);
@@ -289,12 +290,18 @@ impl<'r> Reader<'_, 'r> {
     fn resolve_properties(&mut self, rule: &mut ObjectRule) -> Result<(), Error> {
         self.compiler.spend(rule.properties.len() * rule.patterns.len())?;
         for index in 0..rule.properties.len() {
-            let (table, property) = (&self.compiler.table, &rule.properties[index]);
+            let property = &rule.properties[index];
+            if rule.gives_up_on(property.name.text()) {
+                let message = "a pattern backtracks past its limit on a key that the schema names";
+                return Err(
+                    Error::new(ErrorKind::Limit, message).with_schema_location(self.compiler.table.location(self.node))
+                );
+            }
             let mut nodes = Vec::new();
             if !property.evaluated {
-                rule.each_other_subschema(table, property.name.text(), |node| nodes.push(node));
+                rule.each_other_subschema(property.name.text(), |node| nodes.push(node));
             } else if !rule.patterns.is_empty() {
-                nodes.extend([property.node].into_iter().chain(rule.matching_patterns(table, property.name.text())));
+                nodes.extend([property.node].into_iter().chain(rule.matching_patterns(property.name.text())));
             }
             if !nodes.is_empty() {
                 rule.properties[index].evaluated = true;

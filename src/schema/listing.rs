@@ -25,7 +25,7 @@ impl Listing {
     }
 
     #[inline(always)]
-    pub(super) fn has(&self, text: Name<'_>) -> bool {
+    pub(crate) fn has(&self, text: Name<'_>) -> bool {
         match &*self.sorted {
             [only] => only.is(text),
             many => self.index.find(many, text, text.hash()).is_some(),
@@ -46,7 +46,7 @@ impl Listing {
     }
 
     /// Those that begin with `prefix`.
-    pub(super) fn starting_with(&self, prefix: &str) -> &[NameBuf] {
+    pub(crate) fn starting_with(&self, prefix: &str) -> &[NameBuf] {
         let later = &self[self.partition_point(|choice| choice.text() < prefix)..];
         &later[..later.partition_point(|choice| choice.text().starts_with(prefix))]
     }

@@ -8,7 +8,6 @@ mod compile;
 mod constant;
 mod containers;
 mod delegate;
-mod formats;
 mod formula;
 mod glance;
 mod index;
@@ -23,14 +22,16 @@ mod size;
 mod table;
 mod tag;
 
-pub(crate) use automaton::{Automaton, Follower, Walk};
+pub(crate) use automaton::{Automaton, Walk};
 pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
+pub(crate) use delegate::Delegate;
 pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
+pub(crate) use listing::Listing;
 pub(crate) use order::Spelled;
 pub(crate) use outline::{Outline, Way};
 #[allow(unused_imports)]
 pub(crate) use reader::asserts_nothing;
-pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Whole};
+pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Text, Whole};
 pub(crate) use size::UNSATISFIABLE;
 pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
 pub(crate) use tag::Tag;

@@ -1,5 +1,7 @@
 //! Picks the keywords out of one subschema, and checks the form of each.
 
+use std::sync::Arc;
+
 use referencing::Draft;
 use serde_json::{Map, Value};
 
@@ -188,28 +190,25 @@ impl<'c, 'r> Reader<'c, 'r> {
         Ok(Some(self.compiler.target(resolved, reference)))
     }
 
-    /// The delegate for these keywords together; equal ones are shared.
-    pub(super) fn delegate(&mut self, entries: &[Entry<'_>]) -> u32 {
-        let (keyword, draft) = (entries[0].keyword, self.context.draft);
-        let arguments = entries.iter().map(|entry| entry.value.to_string()).collect();
-        let delegates = &mut self.compiler.table.delegates;
-        *self.compiler.delegates.entry((keyword, draft, arguments)).or_insert_with(|| {
-            let schema = entries.iter().map(|entry| (entry.keyword.to_owned(), entry.value.clone())).collect();
-            delegates.push(Delegate::new(keyword, schema, draft));
-            delegates.len() as u32 - 1
-        })
+    /// The delegate for these keywords together; equal ones are shared. Only a pattern can be malformed, and it is
+    /// blamed on the keyword `under`.
+    pub(super) fn delegate(&mut self, under: &'static str, entries: &[Entry<'_>]) -> Result<Arc<Delegate>, Error> {
+        let (Entry { keyword, value }, draft) = (entries[0], self.context.draft);
+        let key = (keyword, draft, entries.iter().map(|entry| entry.value.to_string()).collect());
+        if let Some(known) = self.compiler.delegates.get(&key) {
+            return Ok(known.clone());
+        }
+        // Building a regular expression costs about as much as a hundred subschemas.
+        self.compiler.spend(if keyword == "pattern" { 100 } else { 0 })?;
+        let schema = entries.iter().map(|entry| (entry.keyword, entry.value.clone())).collect();
+        let delegate = Delegate::new(keyword, schema, draft).ok_or_else(|| {
+            self.malformed(Entry { keyword: under, value }, "an ECMA-262 regular expression of a sane size")
+        })?;
+        self.compiler.table.backtracks |= delegate.most_backtracks(0) > 0;
+        Ok(self.compiler.delegates.entry(key).or_insert(delegate.into()).clone())
     }
 
-    /// The delegate for a pattern that stands under `keyword`.
-    pub(super) fn pattern(&mut self, keyword: &'static str, pattern: &str) -> Result<u32, Error> {
-        let value = &Value::from(pattern);
-        let known = self.compiler.table.delegates.len();
-        let delegate = self.delegate(&[Entry { keyword: "pattern", value }]);
-        // Building a regular expression costs about as much as a hundred subschemas.
-        self.compiler.spend(100 * (self.compiler.table.delegates.len() - known))?;
-        match self.compiler.table.delegates[delegate as usize].validator() {
-            Some(_) => Ok(delegate),
-            None => Err(self.malformed(Entry { keyword, value }, "an ECMA-262 regular expression of a sane size")),
-        }
+    pub(super) fn pattern(&mut self, under: &'static str, pattern: &str) -> Result<Arc<Delegate>, Error> {
+        self.delegate(under, &[Entry { keyword: "pattern", value: &pattern.into() }])
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
 
+use super::delegate::Delegate;
 use super::formula::Verdict;
 use super::listing::Listing;
 use super::table::{Keyword, Node, NodeId, Plan, Table};
@@ -36,29 +37,29 @@ pub(crate) struct NumberRule {
     pub(crate) minimum: Option<Bound>,
     pub(crate) maximum: Option<Bound>,
     /// The divisor, and the delegate that tests it.
-    pub(crate) multiple_of: Option<(Num, u32)>,
+    pub(crate) multiple_of: Option<(Num, Arc<Delegate>)>,
     /// Sorted.
     pub(crate) choices: Option<Box<[Num]>>,
 }
 
 impl NumberRule {
-    pub(crate) fn check(&self, table: &Table, number: Num) -> Result<(), Keyword> {
+    pub(crate) fn check(&self, number: Num) -> Result<(), Keyword> {
         let whole = match number {
             Num::Integer(_) => true,
-            Num::Float(_) => match self.whole {
+            Num::Float(_) | Num::Big(..) => match self.whole {
                 Whole::No => true,
                 Whole::ByValue => number.is_whole(),
                 Whole::BySpelling => number.to_number().is_written_as_integer(),
             },
         };
-        match self.multiple_of {
+        match &self.multiple_of {
             _ if !whole => Err(Keyword::Type),
-            _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number).is_err()) => {
+            _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number.rounded()).is_err()) => {
                 Err(Keyword::Enum)
             }
             _ if is_beyond(number, self.minimum, Ordering::Less) => Err(Keyword::Minimum),
             _ if is_beyond(number, self.maximum, Ordering::Greater) => Err(Keyword::Maximum),
-            Some((_, delegate)) if !table.is_multiple(delegate, number) => Err(Keyword::Delegate(delegate)),
+            Some((_, delegate)) if !delegate.divides(number) => Err(Keyword::Delegate(0)),
             _ => Ok(()),
         }
     }
@@ -78,7 +79,7 @@ pub(crate) struct StringRule {
     pub(crate) max_length: usize,
     pub(crate) choices: Option<Arc<Listing>>,
     /// Its pattern, format and content checks.
-    pub(crate) delegates: SmallVec<[u32; 2]>,
+    pub(crate) delegates: SmallVec<[Arc<Delegate>; 2]>,
 }
 
 impl StringRule {
@@ -87,25 +88,25 @@ impl StringRule {
         Some(self.choices.as_ref()?.starting_with(prefix))
     }
 
+    /// The verdict on a whole string. It is `Pending` only if a pattern has given up.
     #[inline(always)]
-    pub(crate) fn check(&self, table: &Table, name: Name<'_>, progress: &mut Progress) -> Result<(), Keyword> {
-        let text = name.text();
-        if self.choices.as_ref().is_some_and(|choices| !choices.has(name)) {
+    pub(crate) fn check(&self, text: &mut impl Text) -> Result<Verdict, Keyword> {
+        if self.choices.as_ref().is_some_and(|choices| !text.is_among(choices)) {
             return Err(Keyword::Enum);
         }
-        self.check_max_length(text, progress)?;
-        if !self.is_long_enough(text, progress) {
+        self.check_max_length(text)?;
+        if !self.is_long_enough(text) {
             return Err(Keyword::MinLength);
         }
-        self.delegates
-            .iter()
-            .find(|&&delegate| !table.matches(delegate, text))
-            .map_or(Ok(()), |&failed| Err(Keyword::Delegate(failed)))
+        self.delegates.iter().zip(0..).try_fold(Verdict::Pass, |all, (delegate, position)| match text.test(delegate) {
+            Verdict::Fail => Err(Keyword::Delegate(position)),
+            verdict => Ok(all.min(verdict)),
+        })
     }
 
     #[inline(always)]
-    fn check_max_length(&self, text: &str, progress: &mut Progress) -> Result<(), Keyword> {
-        if text.len() > self.max_length && progress.characters(text) > self.max_length {
+    fn check_max_length(&self, text: &mut impl Text) -> Result<(), Keyword> {
+        if text.bytes() > self.max_length && text.characters() > self.max_length {
             Err(Keyword::MaxLength)
         } else {
             Ok(())
@@ -113,8 +114,8 @@ impl StringRule {
     }
 
     #[inline(always)]
-    fn is_long_enough(&self, text: &str, progress: &mut Progress) -> bool {
-        text.len().div_ceil(4) >= self.min_length || progress.characters(text) >= self.min_length
+    fn is_long_enough(&self, text: &mut impl Text) -> bool {
+        text.bytes().div_ceil(4) >= self.min_length || text.characters() >= self.min_length
     }
 
     /// The verdict of all keywords but the delegates on the strings that begin with `text`.
@@ -123,9 +124,9 @@ impl StringRule {
         if self.choices.as_ref().is_some_and(|choices| !choices.has_start(text, &mut progress.choice)) {
             return Err(Keyword::Enum);
         }
-        self.check_max_length(text.text(), progress)?;
-        let is_met =
-            self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text.text(), progress);
+        let text = &mut (text, progress);
+        self.check_max_length(text)?;
+        let is_met = self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text);
         Ok(if is_met { Verdict::Pass } else { Verdict::Pending })
     }
 
@@ -140,6 +141,36 @@ impl StringRule {
     #[inline(always)]
     pub(crate) fn safe_length(&self, progress: Progress) -> usize {
         if self.choices.is_some() { 0 } else { self.max_length.saturating_add(progress.bytes - progress.characters) }
+    }
+}
+
+/// What the keywords ask of a string. A completion answers for a string with an ending added, without joining the two.
+pub(crate) trait Text {
+    fn bytes(&self) -> usize;
+    fn characters(&mut self) -> usize;
+    fn is_among(&self, choices: &Listing) -> bool;
+    fn test(&mut self, delegate: &Delegate) -> Verdict;
+}
+
+impl Text for (Name<'_>, &mut Progress) {
+    #[inline(always)]
+    fn bytes(&self) -> usize {
+        self.0.text().len()
+    }
+
+    #[inline(always)]
+    fn characters(&mut self) -> usize {
+        self.1.characters(self.0.text())
+    }
+
+    #[inline(always)]
+    fn is_among(&self, choices: &Listing) -> bool {
+        choices.has(self.0)
+    }
+
+    #[inline(always)]
+    fn test(&mut self, delegate: &Delegate) -> Verdict {
+        delegate.test(self.0.text())
     }
 }
 
@@ -209,8 +240,8 @@ impl Table {
     ) -> Result<Verdict, Keyword> {
         match scalar {
             Scalar::Literal(_) => Ok(Verdict::Pass),
-            Scalar::Number(number) => self.numbers[rule as usize].check(self, number).map(|()| Verdict::Pass),
-            Scalar::String(text) => self.strings[rule as usize].check(self, text, progress).map(|()| Verdict::Pass),
+            Scalar::Number(number) => self.numbers[rule as usize].check(number).map(|()| Verdict::Pass),
+            Scalar::String(text) => self.strings[rule as usize].check(&mut (text, progress)),
             Scalar::Prefix(text) => self.strings[rule as usize].judge_open(text, progress),
         }
     }
@@ -225,7 +256,11 @@ impl Table {
     }
 
     pub(crate) fn accepts(&self, node: NodeId, scalar: Scalar<'_>) -> bool {
-        self.judge(self.plan(node, scalar.class()), scalar, &mut Progress::default()) == Verdict::Pass
+        self.verdict(node, scalar) == Verdict::Pass
+    }
+
+    pub(crate) fn verdict(&self, node: NodeId, scalar: Scalar<'_>) -> Verdict {
+        self.judge(self.plan(node, scalar.class()), scalar, &mut Progress::default())
     }
 
     /// As [`accepts`](Self::accepts), and quick for most strings. The name is made only for the others.
@@ -245,7 +280,7 @@ impl Table {
     fn string_holds(&self, node: &Node, text: &str, head: u128) -> bool {
         let (text, progress) = (Name::from_parts(text, head), &mut Progress::default());
         match node.plans[Class::String as usize] {
-            Plan::Rule(rule) => self.strings[rule as usize].check(self, text, progress).is_ok(),
+            Plan::Rule(rule) => self.strings[rule as usize].check(&mut (text, progress)) == Ok(Verdict::Pass),
             plan => self.judge(plan, Scalar::String(text), progress) == Verdict::Pass,
         }
     }

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::containers::{ArrayRule, ObjectRule};
-use super::delegate::Delegate;
 use super::formula::Formula;
 use super::glance::Glance;
 use super::scalars::{NumberRule, StringRule};
@@ -73,7 +72,8 @@ pub(crate) struct Origin {
     /// Whether it names its one value with `const`.
     pub(super) has_const: bool,
     pub(super) default: Option<Box<Value>>,
-    pub(crate) witness: OnceLock<Option<Box<Witness>>>,
+    /// With the steps that the search for it took.
+    pub(crate) witness: OnceLock<(Option<Box<Witness>>, usize)>,
 }
 
 /// The value that stands in where a subschema's is missing.
@@ -96,7 +96,7 @@ pub(crate) enum Keyword {
     Maximum,
     MinLength,
     MaxLength,
-    /// One of those left to `jsonschema`, by its index.
+    /// One of those left to `jsonschema`, by its position in the rule.
     Delegate(u32),
     MinItems,
     MaxItems,
@@ -123,9 +123,10 @@ pub(crate) struct Table {
     pub(crate) arrays: Vec<ArrayRule>,
     pub(crate) objects: Vec<ObjectRule>,
     pub(crate) formulas: Vec<Formula>,
-    pub(crate) delegates: Vec<Delegate>,
     /// Whether some `unevaluated*` keyword depends on which other subschemas hold.
     pub(crate) annotates: bool,
+    /// Whether some pattern may give up on a string.
+    pub(crate) backtracks: bool,
     pub(crate) steps: usize,
     /// Boxed, so that the compiler knows that nothing in the table itself ever changes.
     pub(super) sizes: Box<OnceLock<Sizes>>,

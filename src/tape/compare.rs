@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::View;
 use crate::base::kind::Class;
+use crate::base::num::Num;
 
 impl View<'_> {
     /// Whether two finished values are equal.
@@ -24,7 +25,11 @@ impl View<'_> {
         };
         match self.class() {
             Class::Null | Class::False | Class::True => true,
-            Class::Number => self.text() == other.text() || self.num() == other.num(),
+            Class::Number => {
+                // Two big integers can lie on the same side of one float, but each has only one spelling.
+                self.text() == other.text()
+                    || self.num().is_some_and(|it| !matches!(it, Num::Big(..)) && Some(it) == other.num())
+            }
             Class::String if self.is_finished() => self.text() == other.text(),
             Class::String => other.text().starts_with(self.text()),
             Class::Array => {
@@ -43,9 +48,11 @@ impl View<'_> {
     pub(crate) fn hash_with(self, hasher: &impl BuildHasher) -> u64 {
         match self.class() {
             Class::Null | Class::False | Class::True => hasher.hash_one(self.class()),
-            Class::Number => match self.num().map(|num| num.integer().ok_or(num.as_f64().to_bits())) {
-                Some(Ok(integer)) => hasher.hash_one(integer),
-                float => hasher.hash_one(float),
+            Class::Number => match self.num() {
+                Some(Num::Big(..)) | None => hash_of_string(self.text(), hasher),
+                Some(num) => {
+                    num.integer().map_or_else(|| hasher.hash_one(num.as_f64().to_bits()), |it| hasher.hash_one(it))
+                }
             },
             Class::String => hash_of_string(self.text(), hasher),
             Class::Array => self.items().fold(1, |hash, item| hasher.hash_one((hash, item.hash_with(hasher)))),

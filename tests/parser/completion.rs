@@ -186,7 +186,7 @@ fn objects_with_many_properties_get_just_those_that_they_lack() {
 #[test]
 fn the_keys_of_supplied_values_count_against_the_step_limit() {
     let source =
-        |items: usize| json!({"minItems": items, "items": {"type": "object", "required": ["k".repeat(160_000)]}});
+        |items: usize| json!({"type": "array", "minItems": items, "items": {"type": "object", "required": ["k".repeat(160_000)]}});
     let outcomes = [2, 200].map(|items| kind(fed(&source(items).to_string(), "[").complete().map(|_| ())));
     assert_eq!(outcomes, [Ok(()), Err(ErrorKind::NoCompletion)]);
 }
@@ -203,10 +203,10 @@ fn what_was_completed_before_does_not_move_the_step_limit() {
     };
     let (used, mut outcomes) = (schema(source), Vec::new());
     complete(&used, usize::MAX).unwrap();
-    for steps in (1..400).step_by(7) {
+    for steps in (1..4_000).step_by(37) {
         let first = complete(&schema(source), steps);
         assert_eq!(complete(&used, steps), first, "{steps} steps");
-        outcomes.push(first.is_ok());
+        outcomes.push(first.is_ok_and(|stop| stop.contains("ab")));
     }
     assert!(outcomes.contains(&true) && outcomes.contains(&false), "the range must span the limit");
 }

@@ -1,10 +1,10 @@
 //! Input and schemas made to exhaust time, memory or the stack.
 
-use json_sofar::ErrorKind::{self, Limit, Looping, NoCompletion, Violation};
-use json_sofar::{Limits, Parser, Schema};
+use json_sofar::ErrorKind::{Limit, Looping, NoCompletion, Violation};
+use json_sofar::{Decision, Limits, Parser, Schema};
 use serde_json::json;
 
-use crate::harness::{assert_rows, expect, fed, json, kind, schema, settle};
+use crate::harness::{assert_rows, expect, fed, kind, schema, settle};
 use crate::heap::measure;
 
 const TEXT_LIMIT: usize = 1 << 20;
@@ -46,32 +46,56 @@ fn endless_input_is_refused_in_bounded_memory() {
 }
 
 #[test]
-fn a_pattern_that_backtracks_is_refused_all_the_same() {
-    assert_rows(&["^(a+)+$", "^(a|aa)*$", "^(?=a)(a*)*$", r"^(a*)*\1$"], |pattern| {
+fn a_pattern_that_could_backtrack_without_end_gives_a_verdict_or_names_its_limit() {
+    let rows = [("^(a+)+$", Violation), ("^(a|aa)*$", Violation), ("^(?=a)(a*)*$", Violation), (r"^(a+)+\1b$", Limit)];
+    assert_rows(&rows, |&(pattern, wanted)| {
         let schema = Schema::new(&json!({"items": {"pattern": pattern}})).unwrap();
-        let mut parser = Parser::new(&schema);
-        let got = parser.push(format!("[\"{}!\"]", "a".repeat(5_000)));
-        expect(matches!(kind(got.clone()), Err(Violation | Limit)), got)
+        let got = Parser::new(&schema).push(format!("[\"{}!\"]", "a".repeat(5_000)));
+        expect(kind(got.clone()) == Err(wanted), got)
     });
 }
 
 #[test]
-fn a_cycle_of_references_is_refused_or_gives_a_verdict() {
-    let sources = [
-        r##"{"$ref": "#"}"##,
-        r##"{"$ref": "#/$defs/a", "$defs": {"a": {"$ref": "#/$defs/b"}, "b": {"$ref": "#/$defs/a"}}}"##,
-        r##"{"allOf": [{"$ref": "#"}]}"##,
-        r##"{"anyOf": [{"$ref": "#"}, {"type": "array"}]}"##,
-        r##"{"not": {"$ref": "#"}}"##,
-        r##"{"if": {"$ref": "#"}, "then": {"$ref": "#"}, "unevaluatedItems": false}"##,
+fn a_pattern_that_gives_up_is_not_taken_to_have_failed() {
+    let (pattern, text) = (r"^(a+)+\1b$", format!("\"{}!\"", "a".repeat(40)));
+    let matching = json!({"properties": {"k": {"pattern": pattern}}});
+    let rows = [
+        (json!({"items": {"not": {"pattern": pattern}}}), format!("[{text}]")),
+        (json!({"not": matching}), format!("{{\"k\": {text}}}")),
+        (json!({"oneOf": [matching, {"required": ["k"]}]}), format!("{{\"k\": \"{}!\"}}{:64}", "a".repeat(28), "")),
+        (json!({"patternProperties": {pattern: false}}), format!("{{{text}: 1}}")),
+        (json!({"not": {"propertyNames": {"pattern": pattern}}}), format!("{{{text}: 1}}")),
     ];
-    assert_rows(&sources, |source| match Schema::new(&json(source)) {
-        Err(error) => expect(error.kind() == ErrorKind::Schema, error),
-        Ok(schema) => {
-            let mut parser = Parser::strict(&schema);
-            let got = (kind(parser.complete()), kind(settle(&mut parser, "[1]")));
-            expect(matches!(got, (Ok(()) | Err(NoCompletion), Ok(()) | Err(Violation))), got)
-        }
+    assert_rows(&rows, |(source, text)| {
+        let source = Schema::new(source).unwrap();
+        let mut ruled = Parser::strict(&Schema::any());
+        let rule = ruled.rule(&source);
+        ruled.push(text).unwrap();
+        let got = (kind(settle(&mut Parser::strict(&source), text)), ruled.decision(rule));
+        expect(got == (Err(Limit), Decision::Pending), got)
+    });
+}
+
+#[test]
+fn backtracking_draws_on_the_budget_of_a_completion() {
+    let parser = fed(r#"{"items": {"pattern": "^(a+)+\\1b$"}}"#, format!("[\"{}!", "a".repeat(5_000)));
+    assert_eq!(parser.complete().unwrap().to_string(), "[]");
+}
+
+/// A reference that is met again before any input is read holds, as in `jsonschema`.
+#[test]
+fn a_cycle_of_references_gives_a_verdict() {
+    let rows = [
+        (r##"{"$ref": "#"}"##, true),
+        (r##"{"$ref": "#/$defs/a", "$defs": {"a": {"$ref": "#/$defs/b"}, "b": {"$ref": "#/$defs/a"}}}"##, true),
+        (r##"{"allOf": [{"$ref": "#"}]}"##, true),
+        (r##"{"anyOf": [{"$ref": "#"}, {"type": "array"}]}"##, true),
+        (r##"{"not": {"$ref": "#"}}"##, false),
+        (r##"{"if": {"$ref": "#"}, "then": {"$ref": "#"}, "unevaluatedItems": false}"##, false),
+    ];
+    assert_rows(&rows, |&(source, holds)| {
+        let got = kind(settle(&mut Parser::strict(&schema(source)), "[1]"));
+        expect(got == if holds { Ok(()) } else { Err(Violation) }, got)
     });
 }
 
@@ -81,8 +105,8 @@ fn a_demand_for_a_billion_finds_no_completion_in_bounded_memory() {
         (r#"{"type": "array", "minItems": 1000000000}"#, "[1,"),
         (r#"{"type": "object", "minProperties": 1000000000}"#, "{"),
         (r#"{"type": "string", "minLength": 1000000000}"#, ""),
-        (r#"{"items": {"minLength": 1000000000}}"#, "[\"a"),
-        (r#"{"items": {"minLength": 1000000000, "pattern": "^a+$"}}"#, "[\"a"),
+        (r#"{"type": "array", "minItems": 1, "items": {"type": "string", "minLength": 1000000000}}"#, "[\"a"),
+        (r#"{"type": "array", "minItems": 1, "items": {"type": "string", "minLength": 1000000000, "pattern": "^a+$"}}"#, "[\"a"),
         (r#"{"type": "array", "contains": {}, "minContains": 1000000000}"#, "["),
         (r#"{"type": "array", "minItems": 40000, "items": {"type": "array", "minItems": 40000}}"#, "["),
         (r#"{"type": "array", "minItems": 40000, "items": {"type": "string", "minLength": 40000}}"#, "["),
@@ -95,15 +119,16 @@ fn a_demand_for_a_billion_finds_no_completion_in_bounded_memory() {
 }
 
 #[test]
-fn a_very_deep_schema_is_refused_or_works() {
+fn a_long_chain_of_references_works_and_a_deep_nest_of_keywords_is_refused() {
     let definitions: serde_json::Value = (0..5_000)
         .map(|index| (index.to_string(), json!({"allOf": [{"$ref": format!("#/$defs/{}", index + 1)}]})))
         .chain([("5000".into(), json!({"maxItems": 0}))])
         .collect();
-    match Schema::new(&json!({"$ref": "#/$defs/0", "$defs": definitions})) {
-        Ok(schema) => assert_eq!(kind(settle(&mut Parser::new(&schema), "[1]")), Err(Violation)),
-        Err(error) => assert!(matches!(error.kind(), ErrorKind::Schema | Limit), "{error}"),
-    }
+    let chain = Schema::new(&json!({"$ref": "#/$defs/0", "$defs": definitions})).unwrap();
+    assert_eq!(kind(settle(&mut Parser::strict(&chain), "[1]")), Err(Violation));
+
+    let nested = (0..300).fold(json!({"maxItems": 0}), |inner, _| json!({"minItems": 0, "not": inner}));
+    assert_eq!(kind(Schema::new(&nested)), Err(Limit));
 }
 
 #[test]

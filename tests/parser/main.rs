@@ -16,6 +16,7 @@ mod promises;
 mod rules;
 mod schemas;
 mod sharing;
+mod supplied;
 #[path = "../support/mod.rs"]
 mod support;
 mod values;

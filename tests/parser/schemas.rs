@@ -198,3 +198,42 @@ fn thirty_dependencies_do_not_blow_up() {
         tally.assert_gave_up_on_at_most(0.0);
     }
 }
+
+#[test]
+fn international_formats_are_asserted() {
+    let rows = [
+        ("idn-email", "실례@실례.테스트", true),
+        ("idn-email", "joe@example.com", true),
+        ("idn-email", "no address", false),
+        ("idn-email", "é\u{3000}é@example.com", false),
+        ("idn-hostname", "उदाहरण.परीक्षा", true),
+        ("idn-hostname", "-bücher.de", false),
+        ("idn-hostname", "two words", false),
+    ];
+    crate::harness::assert_rows(&rows, |&(format, text, holds)| {
+        let got = Parser::strict(&Schema::new(&json!({"format": format})).unwrap()).push(json!(text).to_string());
+        crate::harness::expect(got.is_ok() == holds, got)
+    });
+}
+
+#[test]
+fn big_integers_are_compared_exactly() {
+    let rows = [
+        (r#"{"items": {"maximum": 18446744073709551616}}"#, "[18446744073709551616]", true),
+        (r#"{"items": {"maximum": 18446744073709551616}}"#, "[18446744073709551617]", false),
+        (r#"{"items": {"exclusiveMinimum": 18446744073709551616}}"#, "[18446744073709551617]", true),
+        (r#"{"items": {"minimum": -9223372036854775808}}"#, "[-9223372036854775809]", false),
+        (r#"{"items": {"minimum": 1e30, "maximum": 1e30}}"#, "[1000000000000000000000000000000]", true),
+        (r#"{"items": {"minimum": 1e30}}"#, "[999999999999999999999999999999]", false),
+        (r#"{"items": {"const": 36893488147419103233}}"#, "[36893488147419103233]", true),
+        (r#"{"uniqueItems": true}"#, "[18446744073709551617, 18446744073709551618]", true),
+        (r#"{"uniqueItems": true}"#, "[18446744073709551617, 18446744073709551617]", false),
+        ("{}", r#"{"id": 18446744073709551617, "id": 18446744073709551618}"#, false),
+    ];
+    crate::harness::assert_rows(&rows, |&(source, text, holds)| {
+        let got = settle(&mut Parser::strict(&schema(source)), text);
+        crate::harness::expect(got.is_ok() == holds, got)
+    });
+    let error = Parser::strict(&schema(rows[1].0)).push(rows[1].1).unwrap_err();
+    assert_eq!(error.found(), Some("18446744073709551617"));
+}

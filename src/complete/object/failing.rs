@@ -127,11 +127,11 @@ impl<'a> Solver<'a> {
             .patterns
             .iter()
             .filter(|(_, node)| can_fail(*node))
-            .map(|&(pattern, node)| (Some(Goal::Matches(pattern)), Some(node)));
+            .map(|(pattern, node)| (Some(Goal::Matches(pattern.clone())), Some(*node)));
         let additional = rule.additional.filter(|&node| can_fail(node)).map(|node| (None, Some(node)));
         let names = rule.names.map(|node| (Some(Goal::Fails(node)), None));
         additional.into_iter().chain(patterns).chain(names).find_map(|(of_name, node)| {
-            let is_other = |name: &str| of_name.is_some() || rule.matching_patterns(draft.table, name).next().is_none();
+            let is_other = |name: &str| of_name.is_some() || rule.matching_patterns(name).next().is_none();
             let name =
                 self.new_name(draft, of_name.as_slice(), |name| (node.is_none() || unnamed(name)) && is_other(name))?;
             Some(Way::With(name, node.map(Goal::Fails)))
@@ -158,7 +158,7 @@ impl<'a> Draft<'_, 'a> {
             (0..rule.required).filter(lacks).map(|property| Way::Without(name(property).into())).collect();
         ways.extend((self.len() < rule.min_properties).then(|| Way::AtMost(rule.min_properties - 1)));
         for member in self.unsettled() {
-            rule.each_subschema(self.table, Name::new(&member.name), |node| {
+            rule.each_subschema(Name::new(&member.name), |node| {
                 let goal = Goal::Fails(node);
                 if self.table.node(node).refuses_all {
                     ways.insert(0, Way::Done);

@@ -3,13 +3,14 @@
 mod failing;
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::choices::Choices;
 use super::open::{Child, Fate, Open};
 use super::select::{Pick, Selection};
+use super::supply::scalar_satisfies;
 use super::{Goal, Goals, Solver, add_goal};
 use crate::base::name::Name;
 use crate::schema::{ObjectRule, Scalar, Table};
@@ -72,10 +73,8 @@ impl<'a> Solver<'a> {
         {
             self.make_fail(&mut draft, goals, choices)?;
         }
-        while draft.len() < draft.least {
-            let name = self.new_name(&draft, &[], |_| true)?;
-            draft.add(name)?;
-            draft.add_dependencies()?;
+        if draft.len() < draft.least {
+            self.add_members(&mut draft)?;
         }
         (draft.len() <= draft.most && (draft.fate != Fate::Dropped || !draft.child_is_required)).then_some(())?;
         if draft.fate == Fate::Replaced {
@@ -87,36 +86,77 @@ impl<'a> Solver<'a> {
         Some((draft.fate, draft.child.goals))
     }
 
-    /// A key that the object does not have and may get: one that its rules name, or else a made-up one.
+    /// Adds members until there are as many as `minProperties` asks for.
     #[inline(never)]
+    fn add_members(&mut self, draft: &mut Draft<'_, 'a>) -> Option<()> {
+        let has_dependencies = draft.rules().any(|rule| !rule.dependencies.is_empty());
+        for name in self.new_names(draft, draft.least - draft.len(), &[], |_| true) {
+            if draft.len() < draft.least && !(has_dependencies && draft.is_added(&name)) {
+                draft.add(name)?;
+                draft.add_dependencies()?;
+            }
+        }
+        (draft.len() >= draft.least).then_some(())
+    }
+
     fn new_name(
         &mut self,
         draft: &Draft<'_, 'a>,
         wanted: &[Goal],
         suits: impl Fn(&str) -> bool,
     ) -> Option<Cow<'a, str>> {
-        let is_usable = |solver: &mut Self, name: &str| {
-            solver.spend(1 + draft.len() / 4).is_some()
-                && suits(name)
-                && super::supply::scalar_satisfies(draft.table, wanted, Scalar::string(name))
-                && !draft.has(name)
-                && draft.goals_for(name).is_some_and(|goals| solver.supply(&goals).is_some())
+        self.new_names(draft, 1, wanted, suits).pop()
+    }
+
+    /// Up to `count` keys that the object does not have and may get: those that its rules name, and then made-up ones.
+    #[inline(never)]
+    fn new_names(
+        &mut self,
+        draft: &Draft<'_, 'a>,
+        count: usize,
+        wanted: &[Goal],
+        suits: impl Fn(&str) -> bool,
+    ) -> Vec<Cow<'a, str>> {
+        let mut names = Vec::new();
+        if self.spend(count.saturating_add(draft.len() / 4)).is_none() {
+            return names;
+        }
+        let mut tried: HashSet<Cow<'_, str>> = HashSet::with_capacity(draft.len() + count);
+        tried.extend(draft.finished_members().map(|(key, _)| key.into()));
+        tried.extend(draft.unsettled().map(|member| Cow::Borrowed(&*member.name)));
+        let patterns = || draft.rules().flat_map(|rule| &rule.patterns).map(|(pattern, _)| pattern);
+        // Returns whether there are enough.
+        let mut offer = |solver: &mut Self, name: Cow<'a, str>| {
+            let is_usable = solver.spend(1).is_some()
+                && tried.insert(name.clone())
+                && patterns().all(|pattern| solver.spend_on_test(pattern, name.len()).is_some())
+                && suits(&name)
+                && scalar_satisfies(draft.table, wanted, Scalar::string(&name))
+                && draft.goals_for(&name).is_some_and(|goals| solver.supply(&goals).is_some());
+            names.extend(is_usable.then_some(name));
+            names.len() == count
         };
         let mut named = draft.rules().flat_map(|rule| &rule.properties).map(|property| property.name.text());
-        if let Some(name) = named.find(|name| is_usable(self, name)) {
-            return Some(name.into());
+        if !named.any(|name| offer(self, name.into())) {
+            let is_closed = |rule: &ObjectRule| rule.additional.is_some_and(|node| draft.table.node(node).refuses_all);
+            let free = (!draft.rules().any(is_closed)).then_some(None);
+            free.into_iter().chain(patterns().map(|pattern| Some(Goal::Matches(pattern.clone())))).find_map(
+                |pattern| {
+                    let of_names = draft.rules().filter_map(|rule| rule.names).map(Goal::Holds);
+                    let goals: Goals = of_names.chain(wanted.iter().cloned()).chain(pattern).collect();
+                    // Where the first few are of no use, the others seldom are.
+                    let (most, mut offered) = (3 * (count + draft.len()) + 8, HashSet::new());
+                    let mut has_enough = false;
+                    self.strings(&goals, count + draft.len(), &mut |solver, name| {
+                        has_enough = offer(solver, name.to_owned().into());
+                        offered.insert(Name::new(name).hash());
+                        has_enough || offered.len() > most
+                    });
+                    has_enough.then_some(())
+                },
+            );
         }
-        let patterns = draft.rules().flat_map(|rule| &rule.patterns).map(|&(pattern, _)| Some(Goal::Matches(pattern)));
-        [None].into_iter().chain(patterns).find_map(|pattern| {
-            let names = draft.rules().filter_map(|rule| rule.names).map(Goal::Holds);
-            let mut goals: Goals = names.chain(wanted.iter().cloned()).chain(pattern).collect();
-            goals.extend(draft.added.iter().map(|member| Goal::Differs(Rc::new(member.name.as_ref().into()))));
-            (0..draft.len().min(64) + 4).find_map(|_| {
-                let name = self.ending(&goals, "")?;
-                goals.push(Goal::Differs(Rc::new(name.as_str().into())));
-                is_usable(self, &name).then_some(name.into())
-            })
-        })
+        names
     }
 }
 
@@ -236,9 +276,7 @@ impl<'a> Draft<'_, 'a> {
         let mut goals = Goals::new();
         for rule in self.rules() {
             rule.names.is_none_or(|names| self.table.accepts(names, Scalar::string(name))).then_some(())?;
-            rule.each_subschema(self.table, Name::new(name), |node| {
-                add_goal(self.table, &mut goals, Goal::Holds(node))
-            });
+            rule.each_subschema(Name::new(name), |node| add_goal(self.table, &mut goals, Goal::Holds(node)));
         }
         self.add_unevaluated(name, &mut goals);
         let is_refused =
@@ -248,8 +286,7 @@ impl<'a> Draft<'_, 'a> {
 
     fn add_unevaluated(&self, name: &str, goals: &mut Goals) {
         for (own, mut others) in self.selection.open_scopes() {
-            let is_evaluated =
-                others.any(|pick| self.table.objects[pick.rule].each_subschema(self.table, Name::new(name), |_| {}));
+            let is_evaluated = others.any(|pick| self.table.objects[pick.rule].each_subschema(Name::new(name), |_| {}));
             if let Some(node) = self.table.objects[own.rule].unevaluated.filter(|_| !is_evaluated) {
                 add_goal(self.table, goals, Goal::Holds(node));
             }
