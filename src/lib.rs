@@ -45,10 +45,10 @@
 //! - `cli`: the binary `json-sofar`.
 
 mod base;
+mod candidates;
 mod check;
 mod complete;
 mod lex;
-mod locate;
 mod parser;
 mod provider;
 mod reader;
@@ -61,6 +61,7 @@ mod tape;
 pub use base::error::*;
 pub use base::kind::Kind;
 pub use base::limits::Limits;
+pub use candidates::Pick;
 pub use complete::*;
 pub use parser::*;
 pub use provider::*;

@@ -1,23 +1,17 @@
-//! The parser: joins the locator, the lexer, the checks and the tape.
+//! The public face of the reader and the candidates.
 
-mod contest;
-mod ending;
 mod options;
-mod push;
-mod search;
 
-pub use options::{ParserOptions, Pick};
+pub use options::ParserOptions;
 
 use std::{fmt, io};
 
-use crate::base::error::{Error, ErrorKind, Place};
+use crate::base::error::Error;
+use crate::candidates::{Candidates, Surroundings};
 use crate::complete::Completion;
-use crate::locate::Locator;
-use crate::reader::{Decision, Dynamic, Event, Mode, Note, Reader, Rule, Silent};
+use crate::reader::{Decision, Dynamic, Event, Note, NoteKind, Rule, Silent};
 use crate::schema::Schema;
-use crate::tape::View;
-use contest::{Contest, Standing};
-use search::Phase;
+use crate::tape::{Path, View};
 
 /// Reads one JSON value from a model's text, chunk by chunk, and checks it against a schema as it comes.
 ///
@@ -37,27 +31,13 @@ use search::Phase;
 /// # Ok::<(), json_sofar::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Parser {
-    reader: Reader,
-    /// Up to this offset a chunk goes straight to the lexer.
-    direct_until: usize,
-    phase: Phase,
-    locator: Locator,
-    contest: Contest,
-    /// Where the last candidate began, and with what.
-    start: Place,
-    first_byte: u8,
-    error: Option<Error>,
-    /// Set once the text has ended.
-    outcome: Option<Result<(), Error>>,
-    options: ParserOptions,
-}
+pub struct Parser(Candidates);
 
 impl Parser {
     /// A parser for text as models write it: prose, fences and think blocks around the value are skipped, and slips
     /// that have a single reading are mended, each with a [`Note`].
     pub fn new(schema: &Schema) -> Self {
-        Self::with_options(schema, Self::options())
+        Self::options().build(schema)
     }
 
     /// A parser for exactly one RFC 8259 text.
@@ -68,23 +48,6 @@ impl Parser {
     /// Starts from the defaults of [`new`](Self::new).
     pub fn options() -> ParserOptions {
         ParserOptions::default()
-    }
-
-    #[inline(always)]
-    fn with_options(schema: &Schema, options: ParserOptions) -> Self {
-        let reader = Reader::new(schema, &Mode { limits: options.limits, ..options.mode });
-        Self {
-            start: reader.lexer.place(),
-            reader,
-            direct_until: 0,
-            phase: if options.mode.strict { Phase::Reading } else { Phase::Prose },
-            locator: Locator::new(options.limits.white_space),
-            contest: Contest::default(),
-            first_byte: b'{',
-            error: None,
-            outcome: None,
-            options,
-        }
     }
 
     /// Reads the next piece of the text. It may end anywhere, even inside a character.
@@ -99,7 +62,7 @@ impl Parser {
     }
 
     fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.feed(bytes, &mut Silent)
+        self.0.push(bytes, &mut Silent)
     }
 
     /// As [`push`](Self::push), and tells `listen` of each [`Event`] as it happens.
@@ -128,13 +91,13 @@ impl Parser {
     }
 
     fn push_bytes_with(&mut self, bytes: &[u8], listen: &mut dyn FnMut(Event<'_>)) -> Result<(), Error> {
-        self.feed(bytes, &mut Dynamic(Some(listen)))
+        self.0.push(bytes, &mut Dynamic(Some(listen)))
     }
 
     /// What has arrived of the value, in constant time; `None` until there is something to show.
     #[inline]
     pub fn view(&self) -> Option<View<'_>> {
-        self.shown().tape.root()
+        self.0.shown().tape.root()
     }
 
     /// A valid value to stop with, with a mark on all that did not arrive whole. Parsing can go on afterwards.
@@ -143,21 +106,21 @@ impl Parser {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::NoJson`] after prose with no value; [`ErrorKind::NoCompletion`] if no valid value is found; and the
+    /// [`NoJson`](crate::ErrorKind::NoJson) after prose with no value; [`NoCompletion`](crate::ErrorKind::NoCompletion) if no valid value is found; and the
     /// parser's own error where it is not clear which value is meant.
     #[inline]
     pub fn complete(&self) -> Result<Completion<'_>, Error> {
-        self.completion()
+        self.0.complete()
     }
 
     /// Ends the text, and returns the value if the model finished it. Later calls return the same.
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Cut`] if the value is open, [`ErrorKind::NoJson`] if there is none, and any error of
+    /// [`Cut`](crate::ErrorKind::Cut) if the value is open, [`NoJson`](crate::ErrorKind::NoJson) if there is none, and any error of
     /// [`push`](Self::push). If no candidate fits the schema, the error is the longest one's.
     pub fn finish(&mut self) -> Result<View<'_>, Error> {
-        self.conclude(true, &mut Dynamic(None));
+        self.0.end(true, &mut Dynamic(None));
         self.value()
     }
 
@@ -167,26 +130,23 @@ impl Parser {
     ///
     /// As for [`finish`](Self::finish).
     pub fn finish_with(&mut self, mut listen: impl FnMut(Event<'_>)) -> Result<View<'_>, Error> {
-        self.conclude(true, &mut Dynamic(Some(&mut listen)));
+        self.0.end(true, &mut Dynamic(Some(&mut listen)));
         self.value()
     }
 
-    /// As [`finish`](Self::finish), for a text known to be cut short: a number at the root stays open.
+    /// As [`finish`](Self::finish), for a text known to be cut short: a number at the root stays open, and a
+    /// value with prose on both sides is no value unless the caller picks one.
     pub(crate) fn break_off(&mut self, mut on_event: impl FnMut(Event<'_>)) {
-        self.conclude(false, &mut Dynamic(Some(&mut on_event)));
+        self.0.end(false, &mut Dynamic(Some(&mut on_event)));
     }
 
     /// The result of [`finish`](Self::finish), through a shared reference.
     ///
     /// # Errors
     ///
-    /// As for `finish`; before it is called, the sticky error or else [`ErrorKind::Unfinished`].
+    /// As for `finish`; before it is called, the sticky error or else [`Unfinished`](crate::ErrorKind::Unfinished).
     pub fn value(&self) -> Result<View<'_>, Error> {
-        let unfinished = || Error::new(ErrorKind::Unfinished, "the text has not ended: call `finish` first");
-        match &self.outcome {
-            Some(outcome) => outcome.clone().and_then(|()| self.view().ok_or_else(unfinished)),
-            None => Err(self.error.clone().unwrap_or_else(unfinished)),
-        }
+        self.0.value()
     }
 
     /// Adds a rule: a second schema that is decided while the text streams, and never causes an error.
@@ -209,63 +169,88 @@ impl Parser {
     /// If text has been pushed already.
     pub fn rule(&mut self, rule: &Schema) -> Rule {
         assert!(self.bytes_read() == 0, "a rule must be added before the first push");
-        self.reader.document.add_rule(rule)
+        self.0.add_rule(rule)
     }
 
     /// What the model's bytes say of a rule; a completion never decides one.
     ///
-    /// A value inside a line of prose may not be the answer, so no rule is decided on it before the text ends. To stop
-    /// on a decision is to take the first value of the text.
+    /// A judge may quote a score before giving its own. So a rule is decided before the text ends only on a value that
+    /// opens the reply, or with [`Pick::First`](crate::Pick::First) or [`Pick::All`](crate::Pick::All). After an error
+    /// it is `Pending`.
     pub fn decision(&self, rule: Rule) -> Decision {
-        let is_json = self.contest.winner.is_some() || self.reader.lexer.is_committed();
-        let counts = self.outcome.is_some() || (self.shown_standing() == Standing::Answer && is_json);
-        if counts { self.shown().decision(rule) } else { Decision::Pending }
+        self.0.decision(rule)
     }
 
     /// The sticky error, if there is one.
     pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
+        self.0.error()
     }
 
     /// The slips that were mended in the value. Past about 20,000, only the first of each further kind is kept.
     pub fn notes(&self) -> &[Note] {
-        &self.shown().notes
+        &self.0.shown().notes
     }
 
     /// The violations collected under [`ParserOptions::keep_going`], up to about 10,000.
     pub fn violations(&self) -> &[Error] {
-        &self.shown().violations
+        &self.0.shown().violations
     }
 
     /// The JSON Pointers of the members that the open objects require and that have not begun, from the root down.
     pub fn missing(&self) -> Vec<String> {
-        self.shown().missing(self.reader.schema.table())
+        self.0.shown().missing(self.schema().table())
     }
 
     /// How many bytes of text have been read.
     pub fn bytes_read(&self) -> usize {
-        self.reader.lexer.offset()
+        self.0.bytes_read()
     }
 
     /// The schema that the value is checked against.
     pub fn schema(&self) -> &Schema {
-        &self.reader.schema
+        self.0.schema()
     }
+}
 
+/// What a reply needs besides.
+impl Parser {
     /// Whether some JSON has begun, even if it is broken.
     pub(crate) fn has_begun(&self) -> bool {
-        (self.shown().tape.has_begun() && !self.is_half_a_word()) || self.contest.loser.is_some()
+        self.0.has_begun()
     }
 
     /// Whether no candidate of the root type has opened the reply, a line or a fence.
     pub(crate) fn is_tentative(&self) -> bool {
-        !self.shown().tape.has_begun() || self.shown_standing() != Standing::Answer
+        !self.0.has_prominent_value()
     }
 
     /// Whether the value is open, and `text` could come next in it.
     pub(crate) fn could_continue(&self, text: &str) -> bool {
-        let tape = &self.shown().tape;
-        tape.has_begun() && !tape.is_finished() && self.reader.could_continue(text)
+        self.0.could_continue(text)
+    }
+
+    /// Whether the next byte is outside every value and all reasoning.
+    pub(crate) fn is_in_prose(&self) -> bool {
+        self.0.is_in_prose()
+    }
+
+    pub(crate) fn surroundings(&self) -> Surroundings {
+        self.0.surroundings()
+    }
+
+    /// The path of an event that is about no part of the value.
+    pub(crate) fn root_path(&self) -> Path<'_> {
+        self.0.shown().tape.path(0)
+    }
+
+    /// Forgets all the text and keeps the rules, even after the text has ended.
+    pub(crate) fn start_over(&mut self, mut on_event: impl FnMut(Event<'_>)) {
+        self.0.start_over(&mut Dynamic(Some(&mut on_event)));
+    }
+
+    /// Adds a note on the reply as a whole.
+    pub(crate) fn note(&mut self, kind: NoteKind, mut on_event: impl FnMut(Event<'_>)) {
+        self.0.note(kind, &mut Dynamic(Some(&mut on_event)));
     }
 }
 
@@ -275,7 +260,7 @@ impl fmt::Debug for Parser {
         parser
             .field("bytes_read", &self.bytes_read())
             .field("view", &self.view())
-            .field("error", &self.error)
+            .field("error", &self.error())
             .finish_non_exhaustive()
     }
 }

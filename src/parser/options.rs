@@ -2,21 +2,9 @@
 
 use super::Parser;
 use crate::base::limits::Limits;
+use crate::candidates::{Candidates, Pick};
 use crate::reader::Mode;
 use crate::schema::Schema;
-
-/// Which value counts when the text holds several different ones that fit the schema.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-#[non_exhaustive]
-pub enum Pick {
-    /// None of them: that is an error, [`ErrorKind::Ambiguous`](crate::ErrorKind::Ambiguous).
-    #[default]
-    Only,
-    /// The first. The rest of the text is not searched.
-    First,
-    /// The last. Errors wait for the end of the text, since a later value may still fit.
-    Last,
-}
 
 /// How to make a [`Parser`].
 ///
@@ -31,9 +19,8 @@ pub enum Pick {
 #[derive(Debug, Clone, Copy, Default)]
 #[must_use]
 pub struct ParserOptions {
-    pub(super) mode: Mode,
-    pub(super) pick: Pick,
-    pub(super) arguments: bool,
+    pub(crate) mode: Mode,
+    pub(crate) pick: Pick,
     pub(crate) limits: Limits,
 }
 
@@ -79,14 +66,13 @@ impl ParserOptions {
         self
     }
 
-    /// Whether the text is a call's arguments, which a `{}` placeholder may come before.
-    pub(crate) fn arguments(mut self, arguments: bool) -> Self {
-        self.arguments = arguments;
+    pub(crate) fn arguments(self, _: bool) -> Self {
         self
     }
 
     /// A parser for one text.
+    #[inline]
     pub fn build(self, schema: &Schema) -> Parser {
-        Parser::with_options(schema, self)
+        Parser(Candidates::new(schema, Mode { limits: self.limits, ..self.mode }, self.pick))
     }
 }

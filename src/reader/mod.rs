@@ -16,6 +16,7 @@ pub use note::{Note, NoteKind};
 pub use rule::{Decision, Rule};
 
 use crate::base::error::{Error, Place};
+use crate::base::kind::Container;
 use crate::base::limits::Limits;
 use crate::complete::Offender;
 use crate::lex::{Chunk, Discard, Fault, Lexer, Sink, Stop};
@@ -160,6 +161,15 @@ impl Reader {
             self.lexer.end_of_text(&mut Feed { document: &mut self.document, table: self.schema.table(), listener })
         };
         flow.map_or_else(|halt| self.progress(halt.into(), listener), |()| Progress::Open)
+    }
+
+    /// Opens an array at the root that has no text. Each value that is read from now on is an item of it.
+    pub(crate) fn open_list(&mut self, listener: &mut Dynamic<'_>) {
+        _ = Feed { document: &mut self.document, table: self.schema.table(), listener }.open(Container::Array);
+    }
+
+    pub(crate) fn close_list(&mut self, listener: &mut Dynamic<'_>) {
+        _ = Feed { document: &mut self.document, table: self.schema.table(), listener }.close();
     }
 
     /// Whether the value broke where a template has a placeholder, such as `<number>`, `...` or a type's name.

@@ -9,6 +9,7 @@ fn describe(event: Event<'_>) -> String {
         Event::Value { path, value } => format!("value {path} {value}"),
         Event::Note { path, .. } => format!("note {path}"),
         Event::Restart { .. } => "restart".into(),
+        Event::Prose { text, .. } => format!("prose {text:?}"),
         other => panic!("unknown event {other:?}"),
     }
 }
@@ -43,8 +44,44 @@ fn a_number_at_the_root_comes_with_finish() {
 
 #[test]
 fn a_candidate_that_is_given_up_is_announced() {
-    let wanted = ["begin  Array; value /0 1; value  [1]", "restart; begin  Object; value  {}", ""];
-    assert_eq!(events(&["[1]\n", "</think>\n{}"]), wanted);
+    let wanted = [r#"begin  Array; value /0 1; value  [1]; prose "\n""#, "restart; begin  Object; value  {}", ""];
+    assert_eq!(events(&["[1]\n", "</think>{}"]), wanted);
+}
+
+#[test]
+fn prose_and_reasoning_are_the_text_that_is_not_the_value() {
+    let rows = [
+        ("\u{feff}<think>Hm é, <b> [1].</think>So: {\"a\": 1} 好。", "So:  好。", "Hm é, <b> [1]."),
+        ("[THINK]Hm.[/THINK]```json\n{\"a\": 1}\n```", "```json\n\n```", "Hm."),
+        ("<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>{\"a\": 1}<|return|>", "", "Hm."),
+        ("As [1], [a](b) and {c} say, {\"a\": 1} <thi", "As [1], [a](b) and {c} say,  <thi", ""),
+        ("4 of 5, not {\"b\": 2} or {\"b\": x}:\n{\"a\": 1}", "4 of 5, not {\"b\": 2} or {\"b\": x}:\n", ""),
+        ("Use:\n```js\n{ b: c }\n```\nDone.", "Use:\n```js\n{ b: c }\n```\nDone.", ""),
+    ];
+    let schema = Schema::new(&serde_json::json!({"type": "object", "required": ["a"]})).unwrap();
+    for (text, prose, reasoning) in rows {
+        for size in [1, 3, text.len()] {
+            let (mut parser, mut got) = (Parser::new(&schema), (String::new(), String::new()));
+            let mut listen = |event: Event<'_>| match event {
+                Event::Prose { text, .. } => got.0 += text,
+                Event::Reasoning { text, .. } => got.1 += text,
+                _ => {}
+            };
+            text.as_bytes().chunks(size).for_each(|chunk| _ = parser.push_with(chunk, &mut listen));
+            _ = parser.finish_with(&mut listen);
+            assert_eq!((got.0.as_str(), got.1.as_str()), (prose, reasoning), "{text:?} in chunks of {size}");
+        }
+    }
+}
+
+#[test]
+fn a_value_that_is_displaced_again_and_again_is_told_once_more_at_the_end() {
+    let (mut parser, mut roots) = (Parser::new(&Schema::any()), 0);
+    let mut listen =
+        |event: Event<'_>| roots += usize::from(matches!(event, Event::Value { path, .. } if path.depth() == 0));
+    parser.push_with(format!("see [1, 2] and{}", " {x} ".repeat(100)), &mut listen).unwrap();
+    assert_eq!(parser.finish_with(&mut listen).unwrap().to_string(), "[1,2]");
+    assert_eq!(roots, 2);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Rules: decided by the model's bytes alone, as soon as they allow, and never wrongly.
 
 use json_sofar::Decision::{self, Accept, Pending, Reject};
-use json_sofar::{Parser, Schema};
+use json_sofar::{Parser, Pick, Schema};
 
 use crate::harness::{assert_rows, expect, for_all, schema};
 use crate::support::rules::check_rule;
@@ -40,7 +40,7 @@ fn a_rule_is_decided_at_the_byte_that_settles_it() {
     let rows = [
         (PASSING, r#"{"score": 3.9,"#, Reject),
         (PASSING, r#"{"why": "x"}"#, Reject),
-        (PASSING, "Well:\n```json\n{\"why\": [1], \"score\": 5 ", Accept),
+        (PASSING, "<think>Well.</think>\n```json\n{\"why\": [1], \"score\": 5 ", Accept),
         (r#"{"properties": {"a": {"type": "object"}}}"#, r#"{"a": {"#, Accept),
         (r#"{"properties": {"ok": {"type": "boolean"}}}"#, r#"{"ok": ""#, Reject),
         (r#"{"properties": {"verdict": {"const": "pass"}}}"#, r#"{"verdict": "f"#, Reject),
@@ -67,9 +67,29 @@ fn a_completion_decides_nothing() {
 }
 
 #[test]
-fn a_tentative_value_decides_nothing_until_the_reply_ends() {
+fn a_value_after_prose_decides_nothing_until_the_reply_ends() {
     assert_eq!(decide("{}", PASSING, r#"I would say {"score": 5} or so."#), [Pending, Accept]);
     assert_eq!(decide("{}", PASSING, r#"I would say {"score": 1} or so."#), [Pending, Reject]);
+    assert_eq!(decide("{}", PASSING, "It wrote:\n```json\n{\"score\": 5}\n```"), [Pending, Accept]);
+}
+
+#[test]
+fn picking_the_first_value_decides_on_it_at_once_and_picking_the_last_never_does() {
+    for (pick, text, wanted) in [(Pick::First, "It is {\"score\": 5,", Accept), (Pick::Last, "{\"score\": 5,", Pending)]
+    {
+        let mut parser = Parser::options().pick(pick).build(&Schema::any());
+        let rule = parser.rule(&schema(PASSING));
+        parser.push(text).unwrap();
+        assert_eq!(parser.decision(rule), wanted, "{pick:?}");
+    }
+}
+
+#[test]
+fn an_error_takes_a_decision_back() {
+    for text in [r#"{"score": 5, "why": ?"#, r#"{"score": 5} {"score": 1}"#, r#"{"score": 5}, "why": 1}"#] {
+        assert_eq!(decide("{}", PASSING, text), [Pending; 2], "{text}");
+    }
+    assert_eq!(decide(r#"{"required": ["why"]}"#, PASSING, r#"{"score": 5}"#), [Pending; 2]);
 }
 
 #[test]

@@ -19,7 +19,8 @@ pub const WRAPPINGS: [(&str, &str); 9] = [
 ];
 
 #[rustfmt::skip]
-const FRAGMENTS: [&str; 44] = [
+const FRAGMENTS: [&str; 51] = [
+    "[THINK]", "[/THINK]", "[T", "<|channel|>analysis<|message|>", "<|channel|>final<|message|>", "<|end|>", ")",
     "\n", " ", "Note ", "é", "\u{feff}", "```json\n", "\n```\n", "`", "<think>", "</think>", "\n</think>\n",
     "<thinking>", "</thinking>", "<thi", "[1]", "[text](url)", "{name}", "{}", "{", "}", "[", "]", ",", ":", "\"", "'",
     "\\", "\\q", "\\n", "\\ud83d", "\\ude00", "\\u00", "//", "/*", "*/", "#", "True", "nul", "-", "4.", "1e999",

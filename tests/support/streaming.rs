@@ -54,7 +54,12 @@ impl Transcript {
 }
 
 /// Adds an event, joining the deltas of one string across any notes between them.
-fn join(events: &mut Vec<OwnedEvent>, event: OwnedEvent) {
+pub fn join(events: &mut Vec<OwnedEvent>, event: OwnedEvent) {
+    if let (Some(OwnedEvent::Prose { text: joined }), OwnedEvent::Prose { text })
+    | (Some(OwnedEvent::Reasoning { text: joined }), OwnedEvent::Reasoning { text }) = (events.last_mut(), &event)
+    {
+        return joined.push_str(text);
+    }
     let last = events.iter().rposition(|event| !matches!(event, OwnedEvent::Note { .. }));
     let after_last = last.map_or(0, |last| last + 1);
     match (last.map(|last| &mut events[last]), &event) {
@@ -197,5 +202,5 @@ pub fn check_nothing_invalid(trial: &Trial, text: &[u8], seed: u64) {
 /// Any of the ways to read.
 pub fn any_mode(dice: &mut Dice, options: ParserOptions) -> ParserOptions {
     let options = options.strict(dice.one_in(5)).keep_going(dice.one_in(5));
-    options.pick(dice.pick(&[Pick::Only, Pick::Only, Pick::First, Pick::Last]))
+    options.pick(dice.pick(&[Pick::Only, Pick::Only, Pick::First, Pick::Last, Pick::All]))
 }

@@ -1,0 +1,318 @@
+//! Which of the candidates in a text is the answer, and which one the caller sees meanwhile.
+
+use std::mem::{replace, take};
+
+use hashbrown::{HashMap, HashSet};
+
+use super::candidate::{Candidate, Flaw, Form, Pick, Rejection};
+use super::keys::keys_on;
+use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::reader::{Document, Dynamic, Event, Listener, NoteKind};
+
+/// Stands among the keys of an array, since any two arrays may be tries at the same answer.
+const ARRAY: &str = "\0[]";
+
+/// What has become of a candidate that has ended.
+pub(super) enum Fate {
+    Answer,
+    /// It is the answer once more.
+    Repeat,
+    PassedOver,
+    /// It is unclear which value is meant.
+    Rival(Error),
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Choice {
+    /// The candidate that has ended and counts so far.
+    answer: Option<Candidate>,
+    /// The answer's document, once the reader has gone on to other candidates.
+    shelf: Option<Box<Document>>,
+    /// Whether the candidate being read is shown in the answer's place, since it wins unless it proves to be prose.
+    is_displaced: bool,
+    /// Whether the answer is shown again, and the listener has yet to hear so. Telling it each time would be quadratic.
+    is_untold: bool,
+    others: Option<Box<Others>>,
+}
+
+/// What is remembered of a text with more than one candidate.
+#[derive(Debug, Clone, Default)]
+struct Others {
+    answer_keys: Option<HashSet<String>>,
+    /// The errors of broken candidates, and for each of their keys the first that has it.
+    broken: Vec<Error>,
+    broken_keys: HashMap<String, usize>,
+    /// The candidate whose error is reported if none fits.
+    loser: Option<Loser>,
+    /// Two citations differ, which is an error unless something better comes.
+    doubt: Option<Error>,
+}
+
+#[derive(Debug, Clone)]
+struct Loser {
+    candidate: Candidate,
+    document: Document,
+    error: Error,
+    /// Whether it outranks a citation, and then its length.
+    rank: (bool, usize),
+}
+
+impl Choice {
+    pub(super) fn answer(&self) -> Option<&Candidate> {
+        self.answer.as_ref()
+    }
+
+    /// Whether the caller sees the answer rather than the reader's document.
+    #[inline]
+    pub(super) fn hides_reader(&self) -> bool {
+        self.shelf.is_some() && !self.is_displaced
+    }
+
+    /// The document that the caller sees.
+    #[inline]
+    pub(super) fn shown<'a>(&'a self, read: &'a Document) -> &'a Document {
+        self.shelf.as_deref().filter(|_| !self.is_displaced).unwrap_or(read)
+    }
+
+    pub(super) fn shown_mut<'a>(&'a mut self, read: &'a mut Document) -> &'a mut Document {
+        self.shelf.as_deref_mut().filter(|_| !self.is_displaced).unwrap_or(read)
+    }
+
+    pub(super) fn shown_candidate<'a>(&'a self, read: &'a Candidate) -> &'a Candidate {
+        self.answer.as_ref().filter(|_| !self.is_displaced).unwrap_or(read)
+    }
+
+    pub(super) fn losers_error(&self) -> Option<&Error> {
+        self.others.as_ref()?.loser.as_ref().map(|loser| &loser.error)
+    }
+
+    pub(super) fn doubt(&self) -> Option<&Error> {
+        self.others.as_ref()?.doubt.as_ref().filter(|_| !self.is_displaced)
+    }
+
+    /// Makes the reader's document ready for a candidate that begins.
+    #[inline]
+    pub(super) fn begin(&mut self, next: &Candidate, pick: Pick, read: &mut Document, listener: &mut Dynamic<'_>) {
+        let Some(answer) = self.answer else { return };
+        match self.shelf {
+            Some(_) => read.clear(),
+            None => self.shelf = Some(Box::new(replace(read, read.sibling()))),
+        }
+        let outranks = next.is_root_type && !next.is_inline_array() && answer.yields_to(next);
+        self.is_displaced = outranks || (pick == Pick::Last && next.is_prominent());
+        if self.is_displaced {
+            announce(read, listener);
+        }
+    }
+
+    /// The candidate being read is no value.
+    pub(super) fn drop_candidate(&mut self, read: &mut Document, listener: &mut Dynamic<'_>) {
+        let was_shown = read.is_shown() && !self.hides_reader();
+        read.clear();
+        self.is_untold |= take(&mut self.is_displaced);
+        if was_shown {
+            announce(read, listener);
+        }
+    }
+
+    /// The candidate has ended, and fits the schema.
+    #[inline]
+    pub(super) fn fit(
+        &mut self,
+        last: &Candidate,
+        pick: Pick,
+        read: &mut Document,
+        listener: &mut Dynamic<'_>,
+    ) -> Fate {
+        let (Some(answer), Some(shelf)) = (&mut self.answer, &mut self.shelf) else {
+            return self.choose(last, pick, read, listener);
+        };
+        let is_repeat = shelf.tape.root().zip(read.tape.root()).is_some_and(|(first, again)| first.equals(again));
+        if answer.yields_to(last)
+            || (pick == Pick::Last && !last.yields_to(answer) && (!is_repeat || self.is_displaced))
+        {
+            return self.choose(last, pick, read, listener);
+        }
+        let (yields, are_citations) = (last.yields_to(answer), answer.is_citation && last.is_citation);
+        let rival = (pick == Pick::Only && !is_repeat).then(|| self.shared_key(last, read, &[]));
+        self.drop_candidate(read, listener);
+        let ambiguity = || two_values("fit the schema", last);
+        match rival {
+            None if is_repeat => {
+                self.shown_mut(read).note(NoteKind::RepeatedValue, last.start.offset, listener);
+                return Fate::Repeat;
+            }
+            Some(_) if are_citations => _ = self.others.get_or_insert_default().doubt.get_or_insert_with(ambiguity),
+            Some(key) if key.is_some() || !yields => return Fate::Rival(ambiguity()),
+            _ => {}
+        }
+        Fate::PassedOver
+    }
+
+    /// The reader's candidate is the answer from now on.
+    #[inline]
+    fn choose(&mut self, last: &Candidate, pick: Pick, read: &Document, listener: &mut Dynamic<'_>) -> Fate {
+        self.show_reader(read, listener);
+        self.answer = Some(*last);
+        self.earlier_rival(last, pick, read).map_or(Fate::Answer, Fate::Rival)
+    }
+
+    /// Gives up the answer for the reader's candidate.
+    #[inline]
+    fn show_reader(&mut self, read: &Document, listener: &mut Dynamic<'_>) {
+        if self.hides_reader() {
+            announce(read, listener);
+        }
+        (self.answer, self.shelf, self.is_displaced, self.is_untold) = (None, None, false, false);
+        if let Some(others) = &mut self.others {
+            (others.answer_keys, others.doubt) = (None, None);
+        }
+    }
+
+    /// The error if a broken value before this one has one of its keys.
+    #[inline]
+    fn earlier_rival(&self, last: &Candidate, pick: Pick, read: &Document) -> Option<Error> {
+        let others = self.others.as_ref().filter(|others| pick == Pick::Only && !others.broken.is_empty())?;
+        let keys = keys_of(last, read, &[]);
+        let (key, &at) = keys.iter().find_map(|key| others.broken_keys.get_key_value(key))?;
+        Some(rival("an earlier", key, &others.broken[at], last))
+    }
+
+    /// The first key of a later candidate that the answer has too.
+    fn shared_key(&mut self, last: &Candidate, read: &Document, more: &[String]) -> Option<String> {
+        let (answer, shelf) = self.answer.as_ref().zip(self.shelf.as_ref())?;
+        let known = &mut self.others.get_or_insert_default().answer_keys;
+        let known = known.get_or_insert_with(|| keys_of(answer, shelf, &[]).into_iter().collect());
+        keys_of(last, read, more).into_iter().find(|key| known.contains(key))
+    }
+
+    /// The candidate has ended, and cannot be the value.
+    pub(super) fn reject(
+        &mut self,
+        last: &Candidate,
+        Rejection { error, flaw, later_keys }: Rejection,
+        pick: Pick,
+        read: &mut Document,
+        listener: &mut Dynamic<'_>,
+    ) -> Fate {
+        let is_try = flaw != Flaw::Template;
+        if pick == Pick::Only && is_try {
+            if let Some(key) = self.shared_key(last, read, &later_keys.keys) {
+                self.drop_candidate(read, listener);
+                return Fate::Rival(rival("a later", &key, &error, last));
+            }
+            if flaw == Flaw::Broken {
+                let others = self.others.get_or_insert_default();
+                for key in keys_of(last, read, &later_keys.keys) {
+                    others.broken_keys.entry(key).or_insert(others.broken.len());
+                }
+                others.broken.push(error.clone());
+            }
+        }
+        let is_last_word = pick == Pick::Last && is_try && last.is_prominent() && !last.is_citation;
+        if is_last_word {
+            self.show_reader(read, listener);
+        }
+        let was_shown = read.is_shown() && !self.hides_reader();
+        let rank = (last.is_root_type && is_try && !last.is_citation, last.length);
+        let loser = &mut self.others.get_or_insert_default().loser;
+        if is_last_word || loser.as_ref().is_none_or(|loser| rank > loser.rank) {
+            *loser = Some(Loser { candidate: *last, document: replace(read, read.sibling()), error, rank });
+            if was_shown {
+                announce(read, listener);
+            }
+        }
+        self.drop_candidate(read, listener);
+        Fate::PassedOver
+    }
+
+    /// The text ends in a candidate that fits as far as it goes. Returns the error if it is a rival, or has one.
+    pub(super) fn cut(
+        &mut self,
+        last: &Candidate,
+        pick: Pick,
+        read: &Document,
+        listener: &mut Dynamic<'_>,
+    ) -> Option<Error> {
+        if let Some(answer) = self.answer.filter(|_| self.hides_reader()) {
+            match pick {
+                Pick::Last if !last.yields_to(&answer) => {}
+                Pick::Only if !last.yields_to(&answer) || self.shared_key(last, read, &[]).is_some() => {
+                    return Some(two_values("fit the schema as far as they go", last));
+                }
+                _ => return None,
+            }
+        }
+        self.show_reader(read, listener);
+        self.earlier_rival(last, pick, read)
+    }
+
+    /// At the end of the text, puts the best of the rejected candidates in the reader's place, and returns its error.
+    /// That is so if nothing else is there, or if what is there yields to it or is not yet known to be JSON.
+    pub(super) fn fall_back(
+        &mut self,
+        is_json: bool,
+        last: &mut Candidate,
+        read: &mut Document,
+        listener: &mut Dynamic<'_>,
+    ) -> Option<Error> {
+        self.losers_error()?;
+        let (has_begun, was_shown) = (self.shown(read).tape.has_begun(), self.shown(read).is_shown());
+        let shown = *self.shown_candidate(last);
+        let outranks = |loser: &Loser| loser.rank.0 && (!is_json || shown.yields_to(&loser.candidate));
+        let loser = self.others.as_mut()?.loser.take_if(|loser| !has_begun || outranks(loser))?;
+        (*last, *read, *self) = (loser.candidate, loser.document, Self::default());
+        if was_shown || read.tape.is_finished() {
+            announce(read, listener);
+        }
+        Some(loser.error)
+    }
+
+    /// Tells the listener of an answer that is shown again.
+    #[inline]
+    pub(super) fn tell_answer(&mut self, listener: &mut Dynamic<'_>) {
+        if let Some(shelf) = self.shelf.as_ref().filter(|_| take(&mut self.is_untold) && !self.is_displaced) {
+            announce(shelf, listener);
+        }
+    }
+
+    /// Forgets every candidate so far.
+    pub(super) fn forget(&mut self, read: &mut Document, listener: &mut Dynamic<'_>) {
+        let was_shown = self.shown(read).is_shown();
+        *self = Self::default();
+        read.clear();
+        if was_shown {
+            announce(read, listener);
+        }
+    }
+}
+
+fn keys_of(candidate: &Candidate, document: &Document, more: &[String]) -> Vec<String> {
+    let mut keys = keys_on(&document.tape);
+    keys.extend_from_slice(more);
+    if candidate.form == Form::Array && candidate.is_root_type && !candidate.is_citation {
+        keys.push(ARRAY.to_owned());
+    }
+    keys
+}
+
+/// Tells the listener that this document has taken the place of another.
+fn announce(document: &Document, listener: &mut Dynamic<'_>) {
+    let (path, root) = (document.tape.path(0), document.tape.root());
+    listener.hear(|| Some(Event::Restart { path }));
+    listener.hear(|| root.filter(|root| root.is_finished()).map(|value| Event::Value { path, value }));
+}
+
+fn two_values(fact: &str, second: &Candidate) -> Error {
+    let message = format!(
+        "the text holds two different values that {fact}, of which this is the second; pick the first, the last or all"
+    );
+    Error::new(ErrorKind::Ambiguous, message).at(second.start)
+}
+
+fn rival(which: &str, key: &str, error: &Error, second: &Candidate) -> Error {
+    let likeness =
+        if key == ARRAY { "is an array".to_owned() } else { format!("has the key \"{}\"", Excerpt(key, 60)) };
+    let message = format!("{which} value {likeness} too, and so may be the answer, but it is not valid: {error}");
+    Error::new(ErrorKind::Ambiguous, message).at(second.start)
+}

@@ -1,0 +1,42 @@
+//! The keys of a candidate, at any depth. Two values that share one may be two tries at the same answer.
+
+use crate::tape::Tape;
+
+/// Those on a tape, whose value may be open.
+pub(super) fn keys_on(tape: &Tape) -> Vec<String> {
+    let (mut keys, mut values) = (Vec::new(), Vec::from_iter(tape.root()));
+    while let Some(value) = values.pop() {
+        keys.extend(value.members().map(|(key, _)| key.to_owned()));
+        values.extend(value.members().map(|(_, member)| member).chain(value.items()));
+    }
+    keys.extend(tape.open_key(tape.depth()).map(str::to_owned));
+    keys
+}
+
+/// Those in the text of a value after its error. Quotes may not pair up there, so a key is whatever a colon follows.
+#[derive(Debug, Clone, Default)]
+pub(super) struct KeyScanner {
+    since_colon: Vec<u8>,
+    pub(super) keys: Vec<String>,
+}
+
+impl KeyScanner {
+    pub(super) fn push(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.since_colon.push(byte);
+            let text = &self.since_colon;
+            if let Some(before) = text.strip_suffix(b":").or_else(|| text.strip_suffix("：".as_bytes())) {
+                self.keys.push(last_key(String::from_utf8_lossy(before).trim_end()));
+                self.since_colon.clear();
+            }
+        }
+    }
+}
+
+fn last_key(text: &str) -> String {
+    if let Some((_, key)) = text.strip_suffix('"').and_then(|text| text.rsplit_once('"')) {
+        return serde_json::from_str(&format!("\"{key}\"")).unwrap_or_else(|_| key.to_owned());
+    }
+    let word = text.rsplit(['{', ',', '，', '\n']).next().unwrap_or(text);
+    word.trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).to_owned()
+}
