@@ -81,7 +81,7 @@ impl Candidates {
         match self.leftovers.push(text) {
             _ if self.error.is_some() => {}
             Some(Finding::SpareCloser) => {
-                return self.choice.shown_mut(&mut self.reader.document).note(
+                return self.choice.noted(&mut self.reader.document).note(
                     NoteKind::SpareCloser,
                     place.offset,
                     listener,
@@ -131,7 +131,7 @@ impl Candidates {
 
     /// All so far was reasoning.
     fn restart(&mut self, listener: &mut Dynamic<'_>) {
-        self.transcript.release(true, self.reader.document.tape.path(0), listener);
+        self.transcript.release(true, &self.reader, listener);
         self.choice.forget(&mut self.reader.document, listener);
         (self.state, self.rejection, self.leftovers) = (State::Prose, None, Leftovers::default());
         (self.error, self.is_disputed, self.has_prose, self.ends_in_prose) = (None, false, false, false);
@@ -140,14 +140,14 @@ impl Candidates {
     /// Takes a byte after the `[` that began a candidate, as long as that may be a marker. Returns whether it did.
     pub(super) fn look_for_marker(&mut self, mut held: Held, byte: u8, listener: &mut Dynamic<'_>) -> usize {
         match held.push(byte) {
-            Match::Partial => self.lookahead = Some(held),
+            Match::Partial => self.lookahead = Some(Box::new(held)),
             Match::None => {
                 self.end_lookahead(listener);
                 return 0;
             }
             Match::Whole(marker) => {
                 self.drop_candidate(listener);
-                self.transcript.release(false, self.reader.document.tape.path(0), listener);
+                self.transcript.release(false, &self.reader, listener);
                 self.scanner.resume(self.current.opening);
                 self.lookahead = None;
                 let piece = self.scanner.follow(marker, self.sought()).unwrap_or(Piece::Released(held));
@@ -165,7 +165,7 @@ impl Candidates {
     }
 
     pub(super) fn tell(&mut self, voice: Voice, text: &[u8], listener: &mut Dynamic<'_>) {
-        self.transcript.tell(voice, text, self.reader.document.tape.path(0), listener);
+        self.transcript.tell(voice, text, &self.reader, listener);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which of the candidates in a text is the answer, and which one the caller sees meanwhile.
 
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -28,10 +28,9 @@ pub(super) struct Choice {
     answer: Option<Candidate>,
     /// The answer's document, once the reader has gone on to other candidates.
     shelf: Option<Box<Document>>,
-    /// Whether the candidate being read is shown in the answer's place, since it wins unless it proves to be prose.
+    /// Whether the reader's document is shown in the answer's place, since a candidate came that would outrank it. If
+    /// that proves to be prose, the answer still waits for the end of the text: telling it each time would be quadratic.
     is_displaced: bool,
-    /// Whether the answer is shown again, and the listener has yet to hear so. Telling it each time would be quadratic.
-    is_untold: bool,
     others: Option<Box<Others>>,
 }
 
@@ -74,8 +73,9 @@ impl Choice {
         self.shelf.as_deref().filter(|_| !self.is_displaced).unwrap_or(read)
     }
 
-    pub(super) fn shown_mut<'a>(&'a mut self, read: &'a mut Document) -> &'a mut Document {
-        self.shelf.as_deref_mut().filter(|_| !self.is_displaced).unwrap_or(read)
+    /// The document that a note between candidates is about.
+    pub(super) fn noted<'a>(&'a mut self, read: &'a mut Document) -> &'a mut Document {
+        self.shelf.as_deref_mut().filter(|_| !self.is_displaced || !read.tape.has_begun()).unwrap_or(read)
     }
 
     pub(super) fn shown_candidate<'a>(&'a self, read: &'a Candidate) -> &'a Candidate {
@@ -99,8 +99,7 @@ impl Choice {
             None => self.shelf = Some(Box::new(replace(read, read.sibling()))),
         }
         let outranks = next.is_root_type && !next.is_inline_array() && answer.yields_to(next);
-        self.is_displaced = outranks || (pick == Pick::Last && next.is_prominent());
-        if self.is_displaced {
+        if (outranks || (pick == Pick::Last && next.is_prominent())) && !replace(&mut self.is_displaced, true) {
             announce(read, listener);
         }
     }
@@ -109,7 +108,6 @@ impl Choice {
     pub(super) fn drop_candidate(&mut self, read: &mut Document, listener: &mut Dynamic<'_>) {
         let was_shown = read.is_shown() && !self.hides_reader();
         read.clear();
-        self.is_untold |= take(&mut self.is_displaced);
         if was_shown {
             announce(read, listener);
         }
@@ -139,7 +137,7 @@ impl Choice {
         let ambiguity = || two_values("fit the schema", last);
         match rival {
             None if is_repeat => {
-                self.shown_mut(read).note(NoteKind::RepeatedValue, last.start.offset, listener);
+                self.noted(read).note(NoteKind::RepeatedValue, last.start.offset, listener);
                 return Fate::Repeat;
             }
             Some(_) if are_citations => _ = self.others.get_or_insert_default().doubt.get_or_insert_with(ambiguity),
@@ -163,7 +161,7 @@ impl Choice {
         if self.hides_reader() {
             announce(read, listener);
         }
-        (self.answer, self.shelf, self.is_displaced, self.is_untold) = (None, None, false, false);
+        (self.answer, self.shelf, self.is_displaced) = (None, None, false);
         if let Some(others) = &mut self.others {
             (others.answer_keys, others.doubt) = (None, None);
         }
@@ -231,17 +229,17 @@ impl Choice {
         &mut self,
         last: &Candidate,
         pick: Pick,
-        read: &Document,
+        read: &mut Document,
         listener: &mut Dynamic<'_>,
     ) -> Option<Error> {
-        if let Some(answer) = self.answer.filter(|_| self.hides_reader()) {
-            match pick {
-                Pick::Last if !last.yields_to(&answer) => {}
-                Pick::Only if !last.yields_to(&answer) || self.shared_key(last, read, &[]).is_some() => {
-                    return Some(two_values("fit the schema as far as they go", last));
-                }
-                _ => return None,
-            }
+        let outranks = |answer: &Candidate| self.is_displaced && !last.is_inline_array() && answer.yields_to(last);
+        if let Some(answer) = self.answer.filter(|answer| !outranks(answer))
+            && (pick != Pick::Last || last.yields_to(&answer))
+        {
+            let is_rival =
+                pick == Pick::Only && (!last.yields_to(&answer) || self.shared_key(last, read, &[]).is_some());
+            self.drop_candidate(read, listener);
+            return is_rival.then(|| two_values("fit the schema as far as they go", last));
         }
         self.show_reader(read, listener);
         self.earlier_rival(last, pick, read)
@@ -268,10 +266,11 @@ impl Choice {
         Some(loser.error)
     }
 
-    /// Tells the listener of an answer that is shown again.
+    /// Shows the answer again if it was displaced for nothing.
     #[inline]
-    pub(super) fn tell_answer(&mut self, listener: &mut Dynamic<'_>) {
-        if let Some(shelf) = self.shelf.as_ref().filter(|_| take(&mut self.is_untold) && !self.is_displaced) {
+    pub(super) fn restore(&mut self, read: &Document, listener: &mut Dynamic<'_>) {
+        if let Some(shelf) = self.shelf.as_ref().filter(|_| self.is_displaced && !read.tape.has_begun()) {
+            self.is_displaced = false;
             announce(shelf, listener);
         }
     }

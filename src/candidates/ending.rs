@@ -24,11 +24,12 @@ impl Candidates {
             self.end_root_token(listener);
         }
         self.end_candidate(listener);
+        self.choice.restore(&self.reader.document, listener);
         if is_whole {
             self.close_list(listener);
         }
-        self.transcript.release(self.choice.hides_reader(), self.reader.document.tape.path(0), listener);
-        self.transcript.flush(self.reader.document.tape.path(0), listener);
+        self.transcript.release(self.choice.hides_reader(), &self.reader, listener);
+        self.transcript.flush(&self.reader, listener);
         (self.state, self.rejection, self.direct_until) = (State::Closed, None, 0);
 
         let mut outcome = self.error.clone().map_or_else(|| self.judge(listener), Err);
@@ -39,7 +40,6 @@ impl Candidates {
         }
         self.error = outcome.clone().err().filter(|error| !matches!(error.kind(), ErrorKind::Cut | ErrorKind::NoJson));
         self.outcome = Some(outcome);
-        self.choice.tell_answer(listener);
         self.restore_notes();
     }
 
@@ -63,8 +63,8 @@ impl Candidates {
             (State::Reading, _) if self.mode.strict || self.list.is_some() => {}
             (State::Reading, _) if is_scalar && !self.has_scalar_begun() => self.withdraw(listener),
             (State::Reading, _) => {
-                let rival = self.choice.cut(&self.current, self.pick, &self.reader.document, listener);
-                self.ends_in_prose = self.choice.hides_reader();
+                let rival = self.choice.cut(&self.current, self.pick, &mut self.reader.document, listener);
+                self.ends_in_prose = self.choice.answer().is_some();
                 rival.into_iter().for_each(|error| self.dispute(error, listener));
             }
             (State::Discarding, Some(rejection)) if self.current.is_decisive && self.error.is_none() => {
@@ -121,7 +121,7 @@ impl Candidates {
     /// Puts the notes on the whole reply back, if they went with a candidate that was given up.
     #[inline]
     fn restore_notes(&mut self) {
-        let document = self.choice.shown_mut(&mut self.reader.document);
+        let document = self.choice.noted(&mut self.reader.document);
         for &kind in &self.lasting_notes {
             if document.notes.iter().all(|note| note.kind() != kind) {
                 document.note(kind, 0, &mut Dynamic(None));

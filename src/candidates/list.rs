@@ -58,7 +58,7 @@ impl Candidates {
             _ if is_json && !is_scalar && !is_numeric => self.admit(listener),
             Progress::Ended => {
                 self.scanner.resume(Opening::Nothing);
-                self.transcript.end_candidate();
+                self.transcript.end_candidate(listener);
                 self.current.length = self.transcript.candidate().len();
                 self.state = State::Trailing { has_punctuation: false };
             }
@@ -104,7 +104,7 @@ impl Candidates {
         }
         list.count = self.reader.document.tape.top().count;
         let text = self.transcript.candidate().to_vec();
-        self.transcript.release(false, self.reader.document.tape.path(0), listener);
+        self.transcript.release(false, &self.reader, listener);
         self.reader.begin();
         self.state = State::Reading;
         self.run(&text, listener);

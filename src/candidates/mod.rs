@@ -70,7 +70,7 @@ pub(crate) struct Candidates {
     current: Candidate,
     rejection: Option<Box<Rejection>>,
     /// The text from the `[` that began the candidate, while that may still be a marker such as `[THINK]`.
-    lookahead: Option<Held>,
+    lookahead: Option<Box<Held>>,
     choice: Choice,
     list: Option<Box<list::List>>,
     scanner: Scanner,
@@ -193,7 +193,7 @@ impl Candidates {
     #[inline(always)]
     fn step(&mut self, chunk: &Chunk<'_>, listener: &mut Dynamic<'_>) -> Option<usize> {
         let rest = chunk.rest();
-        match (self.state, self.lookahead) {
+        match (self.state, self.lookahead.as_deref().copied()) {
             (State::Closed, _) => None,
             (_, Some(held)) => rest.first().map(|&byte| self.look_for_marker(held, byte, listener)),
             (State::Reading, _) => self.read(chunk, listener),
@@ -244,7 +244,7 @@ impl Candidates {
     }
 
     pub(crate) fn bytes_read(&self) -> usize {
-        self.reader.lexer.offset() + self.lookahead.map_or(0, |held| held.bytes().len() - 1)
+        self.reader.lexer.offset() + self.lookahead.as_ref().map_or(0, |held| held.bytes().len() - 1)
     }
 
     pub(crate) fn add_rule(&mut self, rule: &Schema) -> Rule {
@@ -306,7 +306,7 @@ impl Candidates {
     /// Adds a note on the reply as a whole.
     pub(crate) fn note(&mut self, kind: NoteKind, listener: &mut Dynamic<'_>) {
         let offset = self.bytes_read();
-        self.choice.shown_mut(&mut self.reader.document).note(kind, offset, listener);
+        self.choice.noted(&mut self.reader.document).note(kind, offset, listener);
         self.lasting_notes.push(kind);
     }
 

@@ -1,8 +1,7 @@
 //! Tells a listener the text that is not the value: prose and reasoning.
 
 use crate::base::bytes::whole_characters;
-use crate::reader::{Dynamic, Event, Listener};
-use crate::tape::Path;
+use crate::reader::{Dynamic, Event, Listener, Reader};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(super) enum Voice {
@@ -11,13 +10,17 @@ pub(super) enum Voice {
     Reasoning,
 }
 
+/// It holds nothing until somebody listens.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Transcript {
+pub(super) struct Transcript(Option<Box<Untold>>);
+
+#[derive(Debug, Clone, Default)]
+struct Untold {
     /// The text of a candidate that may yet prove to be prose, and then what has followed it.
     kept: Vec<u8>,
     /// Where the candidate ends in that, once it has.
     end: Option<usize>,
-    /// The first bytes of a character.
+    /// The first bytes of a character, and whose they are.
     partial: Vec<u8>,
     voice: Voice,
 }
@@ -25,52 +28,64 @@ pub(super) struct Transcript {
 impl Transcript {
     #[inline]
     pub(super) fn keep(&mut self, bytes: &[u8]) {
-        self.kept.extend_from_slice(bytes);
+        self.0.get_or_insert_default().kept.extend_from_slice(bytes);
     }
 
-    pub(super) fn end_candidate(&mut self) {
-        self.end = Some(self.kept.len());
+    #[inline]
+    pub(super) fn end_candidate(&mut self, listener: &Dynamic<'_>) {
+        if self.0.is_some() || listener.0.is_some() {
+            let untold = self.0.get_or_insert_default();
+            untold.end = Some(untold.kept.len());
+        }
     }
 
     /// What is kept of the candidate.
     pub(super) fn candidate(&self) -> &[u8] {
-        &self.kept[..self.end.unwrap_or(self.kept.len())]
+        self.0.as_ref().map_or(&[], |untold| &untold.kept[..untold.end.unwrap_or(untold.kept.len())])
     }
 
     /// Tells what was kept, with the candidate's own text only if it `is_prose`.
     #[inline]
-    pub(super) fn release(&mut self, is_prose: bool, root: Path<'_>, listener: &mut Dynamic<'_>) {
+    pub(super) fn release(&mut self, is_prose: bool, reader: &Reader, listener: &mut Dynamic<'_>) {
         let start = if is_prose { 0 } else { self.candidate().len() };
-        if start < self.kept.len() {
-            let kept = self.kept.split_off(start);
-            self.tell(Voice::Prose, &kept, root, listener);
-        }
-        self.kept.clear();
-        self.end = None;
+        let Some(untold) = &mut self.0 else { return };
+        let mut kept = std::mem::take(&mut untold.kept);
+        untold.tell(Voice::Prose, &kept[start..], reader, listener);
+        kept.clear();
+        (untold.kept, untold.end) = (kept, None);
     }
 
-    pub(super) fn tell(&mut self, voice: Voice, bytes: &[u8], root: Path<'_>, listener: &mut Dynamic<'_>) {
-        if listener.0.is_none() {
-            return;
+    #[inline]
+    pub(super) fn tell(&mut self, voice: Voice, bytes: &[u8], reader: &Reader, listener: &mut Dynamic<'_>) {
+        if listener.0.is_some() {
+            self.0.get_or_insert_default().tell(voice, bytes, reader, listener);
         }
-        if voice != self.voice {
-            self.flush(root, listener);
-        }
-        self.voice = voice;
-        self.partial.extend_from_slice(bytes);
-        self.send(whole_characters(&self.partial).len(), root, listener);
     }
 
     /// Tells the bytes of a character that will not be finished, as U+FFFD.
     #[inline]
-    pub(super) fn flush(&mut self, root: Path<'_>, listener: &mut Dynamic<'_>) {
-        if !self.partial.is_empty() {
-            self.send(self.partial.len(), root, listener);
+    pub(super) fn flush(&mut self, reader: &Reader, listener: &mut Dynamic<'_>) {
+        if let Some(untold) = &mut self.0 {
+            untold.send(untold.partial.len(), reader, listener);
         }
     }
+}
 
-    fn send(&mut self, length: usize, path: Path<'_>, listener: &mut Dynamic<'_>) {
-        let text = &*String::from_utf8_lossy(&self.partial[..length]);
+impl Untold {
+    fn tell(&mut self, voice: Voice, bytes: &[u8], reader: &Reader, listener: &mut Dynamic<'_>) {
+        if bytes.is_empty() {
+            return;
+        }
+        if voice != self.voice {
+            self.send(self.partial.len(), reader, listener);
+        }
+        self.voice = voice;
+        self.partial.extend_from_slice(bytes);
+        self.send(whole_characters(&self.partial).len(), reader, listener);
+    }
+
+    fn send(&mut self, length: usize, reader: &Reader, listener: &mut Dynamic<'_>) {
+        let (path, text) = (reader.document.tape.path(0), &*String::from_utf8_lossy(&self.partial[..length]));
         listener.hear(|| match self.voice {
             _ if text.is_empty() => None,
             Voice::Prose => Some(Event::Prose { path, text }),

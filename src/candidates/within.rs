@@ -26,7 +26,7 @@ impl Candidates {
         };
         // After the answer, an array that opens a line may be a footnote.
         let can_wait = self.pick == Pick::Last || (has_answer && (form == Form::Array || self.pick == Pick::First));
-        self.transcript.flush(self.reader.document.tape.path(0), listener);
+        self.transcript.flush(&self.reader, listener);
         self.current = Candidate {
             start: self.reader.begin(),
             length: 0,
@@ -52,7 +52,7 @@ impl Candidates {
         self.run(b"[", listener);
         let mut held = Held::default();
         held.push(b'[');
-        self.lookahead = Some(held).filter(|_| !matches!(self.state, State::Closed));
+        self.lookahead = Some(Box::new(held)).filter(|_| !matches!(self.state, State::Closed));
         1
     }
 
@@ -177,7 +177,7 @@ impl Candidates {
             let flaw = if self.reader.broke_at_placeholder() { Flaw::Template } else { Flaw::Broken };
             self.rejection.get_or_insert_with(|| Rejection::new(fault)).flaw = flaw;
             self.state = State::Skipping(skipper);
-            self.transcript.release(self.may_be_prose(), self.reader.document.tape.path(0), listener);
+            self.transcript.release(self.may_be_prose(), &self.reader, listener);
             self.fail_if_due();
             if skipper.depth() == 0 && !self.mode.strict {
                 self.end_value(listener);
@@ -190,14 +190,10 @@ impl Candidates {
     pub(super) fn end_value(&mut self, listener: &mut Dynamic<'_>) {
         let is_whole = !matches!(self.state, State::Skipping(_));
         self.current.length = self.reader.lexer.offset() - self.current.start.offset;
-        self.transcript.end_candidate();
+        self.transcript.end_candidate(listener);
         self.ends_in_prose = self.error.is_some() && self.choice.hides_reader();
         if self.error.is_some() || self.list.is_some() {
-            self.transcript.release(
-                self.error.is_some() && self.may_be_prose(),
-                self.reader.document.tape.path(0),
-                listener,
-            );
+            self.transcript.release(self.error.is_some() && self.may_be_prose(), &self.reader, listener);
             (self.state, self.rejection) = (State::Prose, None);
             return self.follow_answer();
         }
@@ -243,10 +239,10 @@ impl Candidates {
             Some(rejection) => self.choice.reject(&self.current, *rejection, self.pick, document, listener),
         };
         let is_prose = self.current.is_citation || matches!(fate, Fate::PassedOver | Fate::Rival(_));
-        self.transcript.release(is_prose && self.may_be_prose(), self.reader.document.tape.path(0), listener);
+        self.transcript.release(is_prose && self.may_be_prose(), &self.reader, listener);
         self.state = State::Prose;
         if !matches!(fate, Fate::Answer) {
-            (self.has_prose, self.ends_in_prose) = (true, self.ends_in_prose || self.choice.hides_reader());
+            (self.has_prose, self.ends_in_prose) = (true, self.ends_in_prose || self.choice.answer().is_some());
         }
         match fate {
             Fate::Answer if was_hidden => self.follow_answer(),
@@ -258,7 +254,7 @@ impl Candidates {
     /// What was taken for a candidate is prose.
     pub(super) fn withdraw(&mut self, listener: &mut Dynamic<'_>) {
         self.drop_candidate(listener);
-        self.transcript.release(true, self.reader.document.tape.path(0), listener);
+        self.transcript.release(true, &self.reader, listener);
         (self.has_text, self.has_prose, self.ends_in_prose) = (true, true, true);
     }
 
@@ -271,7 +267,8 @@ impl Candidates {
 
     /// Gives the whole text an error that leaves it unclear what the value is.
     pub(super) fn dispute(&mut self, error: Error, listener: &mut Dynamic<'_>) {
-        self.transcript.release(self.choice.hides_reader(), self.reader.document.tape.path(0), listener);
+        self.transcript.release(self.choice.hides_reader(), &self.reader, listener);
+        self.choice.restore(&self.reader.document, listener);
         (self.state, self.rejection, self.is_disputed) = (State::Prose, None, true);
         self.fail(error);
     }

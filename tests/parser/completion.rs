@@ -185,8 +185,7 @@ fn objects_with_many_properties_get_just_those_that_they_lack() {
 
 #[test]
 fn the_keys_of_supplied_values_count_against_the_step_limit() {
-    let source =
-        |items: usize| json!({"type": "array", "minItems": items, "items": {"type": "object", "required": ["k".repeat(160_000)]}});
+    let source = |items: usize| json!({"type": "array", "minItems": items, "items": {"type": "object", "required": ["k".repeat(160_000)]}});
     let outcomes = [2, 200].map(|items| kind(fed(&source(items).to_string(), "[").complete().map(|_| ())));
     assert_eq!(outcomes, [Ok(()), Err(ErrorKind::NoCompletion)]);
 }

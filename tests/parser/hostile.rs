@@ -106,7 +106,10 @@ fn a_demand_for_a_billion_finds_no_completion_in_bounded_memory() {
         (r#"{"type": "object", "minProperties": 1000000000}"#, "{"),
         (r#"{"type": "string", "minLength": 1000000000}"#, ""),
         (r#"{"type": "array", "minItems": 1, "items": {"type": "string", "minLength": 1000000000}}"#, "[\"a"),
-        (r#"{"type": "array", "minItems": 1, "items": {"type": "string", "minLength": 1000000000, "pattern": "^a+$"}}"#, "[\"a"),
+        (
+            r#"{"type": "array", "minItems": 1, "items": {"type": "string", "minLength": 1000000000, "pattern": "^a+$"}}"#,
+            "[\"a",
+        ),
         (r#"{"type": "array", "contains": {}, "minContains": 1000000000}"#, "["),
         (r#"{"type": "array", "minItems": 40000, "items": {"type": "array", "minItems": 40000}}"#, "["),
         (r#"{"type": "array", "minItems": 40000, "items": {"type": "string", "minLength": 40000}}"#, "["),
