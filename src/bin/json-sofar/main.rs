@@ -13,6 +13,10 @@ use clap::Parser;
 
 use args::{Args, Verb};
 
+/// With the system's allocator, `parse` of a large value spends half of its time in page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let result = match Args::parse().verb {
         Verb::Parse(bodies) => verbs::parse(&bodies),
