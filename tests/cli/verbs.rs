@@ -51,6 +51,7 @@ fn options_choose_how_the_input_is_read() {
     assert_eq!(run(&["parse"], two).result(), (1, ""));
     assert_eq!(run(&["parse", "--pick", "first"], two).result(), (0, "{\"a\":1}\n"));
     assert_eq!(run(&["parse", "--pick", "last", "-"], two).result(), (0, "{\"a\":2}\n"));
+    assert_eq!(run(&["parse", "--pick", "all"], two).result(), (0, "[{\"a\":1},{\"a\":2}]\n"));
     assert_eq!(run(&["parse", "--strict"], "[1,]").result(), (1, ""));
     assert_eq!(run(&["parse", "--from", "text"], "{\"error\": \"x\"}").result(), (0, "{\"error\":\"x\"}\n"));
     assert_eq!(run(&["parse", "--from", "gemini"], "{\"response\": \"{}\", \"done\": true}").result(), (4, ""));

@@ -28,6 +28,13 @@ fn each_event_is_written_before_more_input_comes() {
 }
 
 #[test]
+fn prose_and_reasoning_have_lines_too() {
+    let ran = run(&["watch"], "<think>Hm.</think>Well.[]");
+    let expected = [r#"{"event":"reasoning","text":"Hm."}"#, r#"{"event":"prose","text":"Well."}"#];
+    assert_eq!(ran.out.lines().take(2).collect::<Vec<_>>(), expected);
+}
+
+#[test]
 fn accept_ends_it_while_the_input_is_still_open() {
     let rule = file(RULE);
     for (text, code, last) in
@@ -65,12 +72,15 @@ fn the_output_is_linear_in_the_input() {
         )
     }
     type Shape = fn(usize) -> String;
-    let shapes: [(&str, Shape); 6] = [
+    let shapes: [(&str, Shape); 9] = [
         ("a long key", |size| format!(r#"{{"{}": [{}1]}}"#, "k".repeat(size), "1,".repeat(size))),
         ("slips under a long key", |size| format!(r#"{{"{}": [{}1]}}"#, "k".repeat(size), "{a: 1,},".repeat(size))),
         ("a long name", |size| call(&"f".repeat(size), &format!(r#"{{"a": [{}1]}}"#, "1,".repeat(size)))),
         ("deep items", |size| format!("{}{}1{}", "[".repeat(size / 20), "1,".repeat(size), "]".repeat(size / 20))),
         ("deep text", |size| format!("{}{:?}{}", "[".repeat(size / 20), "x".repeat(99 * size), "]".repeat(size / 20))),
+        ("braces after a value", |size| format!("see [{}1]{}", "1,".repeat(size), " {x} ".repeat(size))),
+        ("citations after a value", |size| format!("see [{}1]{}", "1,".repeat(size), " [2] and".repeat(size))),
+        ("reasoning between prose", |size| "<think>{}</think> so ".repeat(size)),
         ("repeats of a value", |size| r#"{"a": [1, 2]} "#.repeat(size)),
     ];
     for (name, shape) in shapes {

@@ -90,7 +90,7 @@ pub(crate) struct Reading {
     /// Refuse a value in the wrong form, such as "4" for 4, where it would be read with a note
     #[arg(long)]
     pub(crate) no_coerce: bool,
-    /// Which value to take when the text holds several [default: that is an error]
+    /// Which value to take when the text holds several, or all as an array [default: that is an error]
     #[arg(long, value_name = "WHICH", value_parser = pick())]
     pub(crate) pick: Option<Pick>,
     /// What the input is: the model's own text, or a provider's body
@@ -107,7 +107,11 @@ fn pointer(text: &str) -> Result<String, &'static str> {
 }
 
 fn pick() -> impl TypedValueParser<Value = Pick> {
-    PossibleValuesParser::new(["first", "last"]).map(|name| if name == "first" { Pick::First } else { Pick::Last })
+    PossibleValuesParser::new(["first", "last", "all"]).map(|name| match name.as_str() {
+        "first" => Pick::First,
+        "last" => Pick::Last,
+        _ => Pick::All,
+    })
 }
 
 fn server() -> impl TypedValueParser<Value = Server> {

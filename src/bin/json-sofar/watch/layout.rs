@@ -75,7 +75,7 @@ impl Layout {
     fn passages(&mut self, passages: &Passages, follows_value: bool) {
         for passage in passages.iter().filter(|passage| passage.follows_value == follows_value) {
             let state = if passage.is_reasoning { State::Reasoning } else { State::Prose };
-            for line in self.tail(passage.text.trim()).lines() {
+            for line in self.tail(passage.text.trim()).lines().filter(|line| !line.starts_with("```")) {
                 self.line(state, 0, &Escaped(&line.replace('\t', "  ")).to_string());
             }
         }
@@ -223,6 +223,17 @@ mod tests {
         {
             assert_eq!(last_rows(&[Delta::Content(text.into())]).pop(), Some((State::Open, row.to_owned())));
         }
+    }
+
+    #[test]
+    fn reasoning_and_prose_stand_around_the_value() {
+        let rows = last_rows(&[
+            Delta::Content("<think>Hm\x1b</think>So:\n```json\n[]\n```\nDone.".into()),
+            Delta::Finish("stop".into()),
+        ]);
+        let expected =
+            [(State::Reasoning, r"Hm\u001b"), (State::Prose, "So:"), (State::Finished, "[]"), (State::Prose, "Done.")];
+        assert_eq!(rows, expected.map(|(state, text)| (state, text.to_owned())));
     }
 
     #[test]
