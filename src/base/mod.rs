@@ -5,6 +5,7 @@ pub(crate) mod error;
 pub(crate) mod escapes;
 pub(crate) mod kind;
 pub(crate) mod limits;
+pub(crate) mod mark_kind;
 pub(crate) mod name;
 pub(crate) mod num;
 pub(crate) mod stack;

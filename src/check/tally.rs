@@ -7,7 +7,7 @@ use super::{Checker, Frame, Role};
 use crate::base::kind::Container;
 use crate::base::name::Name;
 use crate::schema::{Formula, Gate, Keyword, Node, Table, Verdict};
-use crate::tape::{View, hash_of_string};
+use crate::tape::View;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tallies {
@@ -95,13 +95,15 @@ impl Checker {
         Some(())
     }
 
-    /// Whether the `uniqueItems` array at `depth` has a finished item that is this string.
-    pub(crate) fn has_string(&self, depth: usize, array: View<'_>, text: &str) -> bool {
-        self.tallies.as_ref().is_some_and(|tallies| {
-            let is_equal = |&(_, node): &(u64, u32)| array.beside(node as usize).as_str() == Some(text);
-            let hash = hash_of_string(text, &tallies.hasher);
-            tallies.items.get(depth).is_some_and(|items| items.find(hash, is_equal).is_some())
-        })
+    /// The finished item that equals `value` in the `uniqueItems` array at `depth`.
+    pub(crate) fn find_item<'t>(&self, depth: usize, array: View<'t>, value: View<'_>) -> Option<View<'t>> {
+        let tallies = self.tallies.as_ref()?;
+        let (items, item) = (tallies.items.get(depth)?, |&(_, node): &(u64, u32)| array.beside(node as usize));
+        // Hashing reads all of the value, while a comparison stops at the first difference.
+        if items.len() <= 4 {
+            return items.iter().map(item).find(|item| item.equals(value));
+        }
+        items.find(value.hash_with(&tallies.hasher), |entry| item(entry).equals(value)).map(item)
     }
 
     /// Counts `value` as a child of the innermost container.

@@ -12,7 +12,7 @@ use super::stray::Stray;
 use super::{Goal, Goals, Solver, add_goal, shunned};
 use crate::base::kind::Class;
 use crate::schema::{Contains, Table};
-use crate::tape::{Tape, View};
+use crate::tape::View;
 
 /// One way to make a rule fail, or to differ from a value.
 #[derive(Clone)]
@@ -132,28 +132,33 @@ impl<'a> Solver<'a> {
         if !draft.unique {
             return self.add(draft.open, None, index, &goals, replaces);
         }
-        goals.extend(self.additions[start..].iter().map(|item| Goal::Differs(Rc::new(item.value.as_ref().clone()))));
+        goals.extend(self.additions[start..].iter().map(|item| Goal::Differs(Rc::new(item.supplied.value.clone()))));
         loop {
-            self.spend(goals.len() + draft.finished / 4)?;
+            self.spend(goals.len())?;
             self.add(draft.open, None, index, &goals, replaces)?;
-            let tape = Tape::of(&self.additions.last()?.value);
-            let item = tape.root()?;
+            let item = self.additions.last()?.supplied.view();
             // A value that the unfinished item may need is left to it, if need be.
             let is_wanted = draft.fate == Fate::Kept && draft.child_may_equal(item) && choices.flag();
-            if !is_wanted && !draft.finished_items().any(|other| other.equals(item)) {
+            let twin = || draft.open.and_then(|open| open.cutoff.checker.find_item(open.depth, open.view()?, item));
+            if !is_wanted && twin().is_none() {
                 return Some(());
             }
-            goals.push(Goal::Differs(Rc::new(self.additions.pop()?.value.into_owned())));
+            goals.push(Goal::Differs(Rc::new(self.additions.pop()?.supplied.into_owned().value)));
         }
     }
 
-    /// Makes the unfinished item differ from all that it can still become.
+    /// Makes the unfinished item differ from the added ones, and from the finished ones that it has come out equal to.
+    /// After several of those, it is made to differ from all that it can still become.
     #[inline(never)]
     fn set_child_apart(&mut self, draft: &Draft<'_, 'a>, start: usize, child: &mut Goals) {
-        let finished = draft.finished_items().filter(|&item| draft.child_may_equal(item)).map(View::to_value);
-        let is_close = |value: &&Value| Tape::of(value).root().is_some_and(|item| draft.child_may_equal(item));
-        let added = self.additions[start..].iter().map(|item| item.value.as_ref()).filter(is_close).cloned();
-        child.extend(finished.chain(added).map(|value| Goal::Differs(Rc::new(value))));
+        let depth = draft.open.map_or(0, |open| open.depth);
+        self.unique.extend((!self.unique.contains(&depth)).then_some(depth));
+        let is_crowded = self.twins.len() > 4;
+        let twins = self.twins.iter().filter(|twin| twin.0 == depth && !is_crowded).map(|twin| twin.1);
+        let finished = draft.finished_items().take(if is_crowded { usize::MAX } else { 0 });
+        let added = self.additions[start..].iter().map(|item| item.supplied.view());
+        let close = twins.chain(finished).chain(added).filter(|&item| draft.child_may_equal(item));
+        child.extend(close.map(|item| Goal::Differs(Rc::new(item.to_value()))));
     }
 }
 

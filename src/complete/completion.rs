@@ -7,14 +7,14 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::patch::Patch;
-use super::{Mark, MarkKind};
+use super::mark::{Mark, marks};
 use crate::base::error::{Error, ErrorKind};
-use crate::tape::{Tape, View};
+use crate::base::mark_kind::MarkKind;
+use crate::tape::{Patch, Tape, View};
 
 /// A value that satisfies the schema and holds all that had arrived, with a [`Mark`] on whatever did not arrive whole.
 ///
-/// It borrows its parser, and copies nothing until the whole value is read. `Display` writes JSON that keeps the
+/// It borrows its parser, and copies nothing of what has arrived. `Display` writes JSON that keeps the
 /// spelling of numbers; `{:#}` indents it.
 ///
 /// ```
@@ -36,7 +36,8 @@ use crate::tape::{Tape, View};
 #[derive(Clone)]
 pub struct Completion<'a> {
     source: Source<'a>,
-    patched: OnceLock<Box<Tape>>,
+    /// Whether the last finished child may not be whole, if it is a scalar.
+    doubts_last: bool,
     marks: OnceLock<Vec<Mark>>,
     error: Option<Cow<'a, Error>>,
 }
@@ -50,8 +51,8 @@ enum Source<'a> {
 
 impl<'a> Completion<'a> {
     #[inline]
-    pub(super) fn new(tape: &'a Tape, patch: Option<Patch<'a>>) -> Self {
-        Self { source: Source::Borrowed(tape, patch), patched: OnceLock::new(), marks: OnceLock::new(), error: None }
+    pub(super) fn new(tape: &'a Tape, patch: Option<Patch<'a>>, doubts_last: bool) -> Self {
+        Self { source: Source::Borrowed(tape, patch), doubts_last, marks: OnceLock::new(), error: None }
     }
 
     #[inline]
@@ -63,7 +64,7 @@ impl<'a> Completion<'a> {
     /// The marks, in the order in which their values begin. There are none if the model finished the value.
     pub fn marks(&self) -> &[Mark] {
         self.marks.get_or_init(|| match &self.source {
-            Source::Borrowed(tape, Some(patch)) => patch.marks(tape),
+            Source::Borrowed(tape, Some(patch)) => marks(patch, tape, self.doubts_last),
             _ => Vec::new(),
         })
     }
@@ -73,14 +74,15 @@ impl<'a> Completion<'a> {
         self.error.as_deref()
     }
 
-    /// The whole value. Every part of it reads as finished: only the [`marks`](Self::marks) tell what was.
+    /// The whole value, in constant time. Every part of it reads as finished: only the [`marks`](Self::marks) tell what
+    /// was.
+    #[inline]
     pub fn view(&self) -> View<'_> {
-        let tape = match &self.source {
-            Source::Borrowed(tape, Some(patch)) => self.patched.get_or_init(|| Box::new(patch.apply(tape))),
-            Source::Borrowed(tape, None) => *tape,
-            Source::Owned(tape) => tape,
-        };
-        View::finished(tape, 0)
+        match &self.source {
+            Source::Borrowed(tape, Some(patch)) => tape.patched(patch),
+            Source::Borrowed(tape, None) => View::finished(tape, 0),
+            Source::Owned(tape) => View::finished(tape, 0),
+        }
     }
 
     /// A copy of the whole value, with what we supplied.
@@ -168,14 +170,12 @@ impl<'a> Completion<'a> {
     pub fn into_owned(self) -> Completion<'static> {
         self.marks();
         let tape = match self.source {
-            Source::Borrowed(tape, Some(patch)) => {
-                self.patched.into_inner().unwrap_or_else(|| Box::new(patch.apply(tape)))
-            }
+            Source::Borrowed(tape, Some(patch)) => Box::new(patch.apply(tape)),
             Source::Borrowed(tape, None) => Box::new(tape.cut_at(0)),
             Source::Owned(tape) => tape,
         };
         let error = self.error.map(|error| Cow::Owned(error.into_owned()));
-        Completion { source: Source::Owned(tape), patched: OnceLock::new(), marks: self.marks, error }
+        Completion { source: Source::Owned(tape), doubts_last: false, marks: self.marks, error }
     }
 }
 

@@ -4,12 +4,11 @@
 use std::borrow::Cow;
 
 use super::choices::Choices;
-use super::implied::Fits;
 use super::open::{Child, Fate, Open};
 use super::{Goal, Goals, Solver};
 use crate::base::kind::Container;
 use crate::check::Role;
-use crate::schema::{NodeId, Plan, Scalar, Verdict};
+use crate::schema::{NodeId, Plan, Verdict};
 
 impl<'a> Solver<'a> {
     /// Does what the first attempt of the general way would, for a container that must satisfy `node`. Returns the
@@ -30,9 +29,8 @@ impl<'a> Solver<'a> {
             let (child, is_required) = (rule.item(open.count()), open.count() < rule.min_items);
             let fate = self.first_fate(open, is_required, child)?;
             let is_full = open.count() + usize::from(fate == Fate::Kept) >= rule.min_items;
-            let is_apart = !rule.unique || fate == Fate::Dropped || self.is_new_string(open, child);
-            return (is_full && is_apart && rule.contains.is_none() && rule.unevaluated.is_none())
-                .then_some((fate, child));
+            self.unique.extend(rule.unique.then_some(open.depth));
+            return (is_full && rule.contains.is_none() && rule.unevaluated.is_none()).then_some((fate, child));
         }
         let rule = &table.objects[rule as usize];
         (!rule.checks_keys && rule.min_properties == 0 && rule.dependencies.is_empty()).then_some(())?;
@@ -55,16 +53,6 @@ impl<'a> Solver<'a> {
             self.add(Some(open), name, 0, &[Goal::Holds(property.node)], Some(index) == replaced)?;
         }
         Some((fate, child))
-    }
-
-    /// Whether the unfinished item is a string that can stay as it is, and that no finished item equals.
-    #[inline(never)]
-    fn is_new_string(&self, open: Open<'_, 'a>, node: NodeId) -> bool {
-        let (checker, text) = (open.cutoff.checker, open.cutoff.tape.tip_name());
-        open.child == Child::String(Fits::Free)
-            && !text.text().is_empty()
-            && self.table.accepts(node, Scalar::String(text))
-            && open.view().is_some_and(|array| !checker.has_string(open.depth, array, text.text()))
     }
 
     /// `None` where the child is to be replaced by `null`.

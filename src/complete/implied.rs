@@ -8,7 +8,7 @@ use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::base::num::Num;
 use crate::check::{Checker, Role};
-use crate::schema::{NodeId, NumberRule, RuleId, Scalar, Table, Verdict, Whole};
+use crate::schema::{NodeId, NumberRule, Plan, RuleId, Scalar, Table, Verdict, Whole};
 use crate::tape::Segment;
 
 fn possible(may_hold: bool) -> Verdict {
@@ -24,6 +24,22 @@ pub(super) fn admits_other(table: &Table, node: NodeId, value: &Value) -> bool {
             table.evaluate(table.plan(node, class), |_, rule| possible(rule_admits_other(table, rule, value)))
                 != Verdict::Fail
         }
+    })
+}
+
+/// Whether the types of a subschema, and the few values that it lists, show that `other` refuses all that it allows.
+pub(super) fn are_disjoint(table: &Table, node: NodeId, other: NodeId) -> bool {
+    const FEW: usize = 64;
+    let refuses = |scalar| table.verdict(other, scalar) == Verdict::Fail;
+    Class::ALL.into_iter().all(|class| match (table.plan(node, class), class) {
+        _ if !table.admits(node, class) || !table.admits(other, class) => true,
+        (Plan::Rule(rule), Class::String) => table.strings[rule as usize].choices.as_ref().is_some_and(|choices| {
+            choices.len() <= FEW && choices.iter().all(|choice| refuses(Scalar::String(choice.as_name())))
+        }),
+        (Plan::Rule(rule), Class::Number) => table.numbers[rule as usize].choices.as_ref().is_some_and(|choices| {
+            choices.len() <= FEW && choices.iter().all(|&choice| refuses(Scalar::Number(choice)))
+        }),
+        _ => false,
     })
 }
 
@@ -92,7 +108,7 @@ impl Open<'_, '_> {
                 }
             };
             let only = required.and_then(|node| solver.witness(node)).filter(|witness| witness.is_only);
-            only.is_some_and(|only| jsonschema::json::cmp::equal(&only.value, value))
+            only.is_some_and(|only| jsonschema::json::cmp::equal(&only.supplied.value, value))
         })
     }
 }

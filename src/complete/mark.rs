@@ -5,42 +5,9 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::base::error::Excerpt;
-
-/// How a value in a [`Completion`](super::Completion) came to be there. A mark other than `Cut` covers everything
-/// beneath it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum MarkKind {
-    /// It had begun. It holds what arrived, closed, and extended only as far as the schema demands.
-    Cut,
-    /// Every valid continuation has this very value here: a required `const`, `tru`, an enum prefix with one fit.
-    Implied,
-    /// Required, not received, and the schema's `default` is valid here.
-    Default,
-    /// Required and not received: `null` where that is allowed, else the smallest valid value.
-    Invented,
-    /// An optional member or item had begun and is left out. The pointer is where it would be.
-    Dropped,
-}
-
-impl MarkKind {
-    /// The name in lower case.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Cut => "cut",
-            Self::Implied => "implied",
-            Self::Default => "default",
-            Self::Invented => "invented",
-            Self::Dropped => "dropped",
-        }
-    }
-}
-
-impl fmt::Display for MarkKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
+use crate::base::kind::Class;
+use crate::base::mark_kind::MarkKind;
+use crate::tape::{Ending, Patch, Segment, Tape, push_token};
 
 /// A place in a [`Completion`](super::Completion) whose value did not arrive whole.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -89,4 +56,49 @@ impl Serialize for Mark {
         }
         mark.end()
     }
+}
+
+/// The marks of a patched value, in the order in which their values begin. With `doubts_last`, the last finished child
+/// may not be whole if it is a scalar.
+pub(super) fn marks(patch: &Patch<'_>, source: &Tape, doubts_last: bool) -> Vec<Mark> {
+    let mark = |pointer, kind, had_begun| Mark {
+        pointer,
+        kind,
+        had_begun,
+        is_closed_only: false,
+        is_doubted: false,
+        extended: false,
+    };
+    let under = |depth: usize, child: Segment<'_>| {
+        let mut pointer = source.path(depth.saturating_sub(1)).to_string();
+        if depth > 0 {
+            push_token(&mut pointer, child);
+        }
+        pointer
+    };
+    let closed = |pointer| Mark { is_closed_only: true, ..mark(pointer, MarkKind::Cut, true) };
+    let mut marks: Vec<_> = (0..patch.depth).map(|depth| closed(source.path(depth).to_string())).collect();
+    let last = doubts_last.then(|| source.last_child()).flatten();
+    let last = last.filter(|(_, value)| value.class() < Class::Array && patch.depth == source.depth());
+    let repeated = source.repeated_key().filter(|&(depth, _)| depth == patch.depth);
+    // A key that has come again may turn out to have two values, and then it has neither.
+    let doubted = repeated.map(|(_, key)| Segment::Key(key)).or(last.map(|(child, _)| child));
+    marks
+        .extend(doubted.map(|child| Mark { is_doubted: true, ..mark(under(patch.depth, child), MarkKind::Cut, true) }));
+    if let Some(kind) = patch.ending.kind() {
+        let added = if let Ending::String { added, .. } = &patch.ending { Some(added) } else { None };
+        marks.push(Mark {
+            extended: kind == MarkKind::Cut && added.is_some_and(|added| !added.is_empty()),
+            is_closed_only: kind == MarkKind::Dropped || (kind == MarkKind::Cut && added.is_some_and(String::is_empty)),
+            ..mark(source.path(patch.depth).to_string(), kind, true)
+        });
+    }
+    for depth in (0..=patch.depth).rev() {
+        let first = source.level(depth).count as usize + usize::from(patch.keeps_child(depth));
+        for (index, addition) in (first..).zip(patch.additions_at(depth)) {
+            let child = addition.name.as_deref().map_or(Segment::Index(index), Segment::Key);
+            marks.push(mark(under(depth, child), addition.kind, addition.replaces));
+        }
+    }
+    marks
 }

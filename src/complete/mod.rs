@@ -15,18 +15,17 @@ mod mark;
 mod number;
 mod object;
 mod open;
-mod patch;
 mod path;
 mod select;
 mod stray;
 mod string;
 mod supply;
 
+pub use crate::base::mark_kind::MarkKind;
 pub use completion::Completion;
-pub use mark::{Mark, MarkKind};
+pub use mark::Mark;
 pub(crate) use path::{Cutoff, Offender};
 
-use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -35,6 +34,7 @@ use smallvec::SmallVec;
 
 use crate::base::kind::Class;
 use crate::schema::{Delegate, NodeId, Table};
+use crate::tape::{Addition, View};
 
 /// Something that a value must be or do.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,18 +48,6 @@ enum Goal {
 }
 
 type Goals = SmallVec<[Goal; 2]>;
-
-/// A member or item that we supply.
-#[derive(Debug, Clone)]
-struct Addition<'a> {
-    /// That of its container.
-    depth: usize,
-    name: Option<Cow<'a, str>>,
-    value: Cow<'a, Value>,
-    kind: MarkKind,
-    /// Whether it takes the place of one that had begun.
-    replaces: bool,
-}
 
 /// Going back on a choice is about this many tries.
 const BACKTRACK: usize = 20;
@@ -81,6 +69,10 @@ struct Solver<'a> {
     dead_ends: Vec<(usize, Goals)>,
     /// The subschemas whose long search for a stand-in has been paid for.
     paid: Vec<NodeId>,
+    /// The depths of the open arrays whose unfinished item must be unique. The search assumes that it comes out so.
+    unique: Vec<usize>,
+    /// The finished items that it has come out equal to, each with the depth of its array.
+    twins: Vec<(usize, View<'a>)>,
 }
 
 impl<'a> Solver<'a> {
@@ -93,6 +85,8 @@ impl<'a> Solver<'a> {
             hopeless: Vec::new(),
             dead_ends: Vec::new(),
             paid: Vec::new(),
+            unique: Vec::new(),
+            twins: Vec::new(),
         }
     }
 

@@ -7,16 +7,15 @@ use smallvec::smallvec;
 use super::candidate::Stem;
 use super::choices::Choices;
 use super::implied::{self, Fits};
-use super::patch::Ending;
 use super::path::Cutoff;
 use super::select::Known;
 use super::supply::scalar_satisfies;
-use super::{Addition, Goal, Goals, MarkKind, Solver, add_goal, admits};
+use super::{Goal, Goals, MarkKind, Solver, add_goal, admits};
 use crate::base::kind::{Class, Container, Literal};
 use crate::base::num::Num;
 use crate::check::Role;
 use crate::schema::{NodeId, Scalar};
-use crate::tape::{Segment, View};
+use crate::tape::{Addition, Ending, Segment, View};
 
 /// The unfinished child of an open container.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -147,12 +146,12 @@ impl<'a> Solver<'a> {
         goals: &[Goal],
         replaces: bool,
     ) -> Option<()> {
-        let (value, mut kind) = self.supply(goals)?;
+        let (supplied, mut kind) = self.supply(goals)?;
         let place = name.as_deref().map_or(Segment::Index(index), Segment::Key);
-        if kind == MarkKind::Implied && !open.is_some_and(|open| open.implies(self, place, &value)) {
+        if kind == MarkKind::Implied && !open.is_some_and(|open| open.implies(self, place, &supplied.value)) {
             kind = MarkKind::Invented;
         }
-        self.additions.push(Addition { depth: open.map_or(0, |open| open.depth), name, value, kind, replaces });
+        self.additions.push(Addition { depth: open.map_or(0, |open| open.depth), name, supplied, kind, replaces });
         Some(())
     }
 

@@ -5,12 +5,11 @@ use smallvec::{SmallVec, smallvec};
 use super::choices::Choices;
 use super::implied::{self, Fits};
 use super::open::{Child, Fate, Open};
-use super::patch::{Ending, Patch};
 use super::{BACKTRACK, Completion, Goal, Goals, Solver};
 use crate::base::error::{Error, ErrorKind};
 use crate::check::Checker;
 use crate::schema::{NodeId, Table};
-use crate::tape::{Tape, Tip};
+use crate::tape::{Ending, Patch, Tape, Tip, View};
 
 /// What the error that stopped a parser was about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -60,14 +59,14 @@ struct Attempt {
 impl<'a> Cutoff<'a> {
     pub(crate) fn complete(&self) -> Result<Completion<'a>, Error> {
         if self.tape.is_finished() {
-            return Ok(Completion::new(self.tape, None));
+            return Ok(Completion::new(self.tape, None, false));
         }
         let pass = self.first_pass();
         let patch = match self.search_directly(pass) {
             Some(patch) => patch,
             None => self.search_all(pass)?,
         };
-        Ok(Completion::new(self.tape, Some(patch)))
+        Ok(Completion::new(self.tape, Some(patch), self.offender == Offender::LastScalar))
     }
 
     /// Searches only below the containers that leave no choice. `None` where the whole search may find better.
@@ -90,7 +89,18 @@ impl<'a> Cutoff<'a> {
                 }
             }
         };
-        Some(Patch { depth, ending, additions: solver.additions, doubts_last: false })
+        let patch = Patch::new(depth, ending, std::mem::take(&mut solver.additions));
+        (solver.unique.is_empty() || self.new_twin(&solver, &patch).is_none()).then_some(patch)
+    }
+
+    /// A finished item that the patch would repeat in a `uniqueItems` array, unless the search knew of it.
+    #[inline(never)]
+    fn new_twin(&self, solver: &Solver<'a>, patch: &Patch<'a>) -> Option<(usize, View<'a>)> {
+        solver.unique.iter().find_map(|&depth| {
+            let twin =
+                self.checker.find_item(depth, self.tape.container(depth)?, self.tape.patched_child(depth, patch)?)?;
+            solver.twins.iter().all(|(_, known)| known.node() != twin.node()).then_some((depth, twin))
+        })
     }
 
     /// Of the budget, the direct search has had an eighth. Another is kept back for what may follow the full search.
@@ -166,9 +176,13 @@ impl<'a> Cutoff<'a> {
 
     /// A patch, and whether there were ways left untried.
     fn search(&self, solver: &mut Solver<'a>, pass: Pass) -> Option<(Patch<'a>, bool)> {
-        let (depth, ending, has_more) = self.descend(solver, pass, 0, Goals::new(), MOST_PROBES)?;
-        let doubts_last = self.offender == Offender::LastScalar;
-        Some((Patch { depth, ending, additions: std::mem::take(&mut solver.additions), doubts_last }, has_more))
+        loop {
+            let (depth, ending, has_more) = self.descend(solver, pass, 0, Goals::new(), MOST_PROBES)?;
+            let patch = Patch::new(depth, ending, std::mem::take(&mut solver.additions));
+            let Some(twin) = self.new_twin(solver, &patch) else { return Some((patch, has_more)) };
+            solver.twins.push(twin);
+            solver.spend_tries(BACKTRACK)?;
+        }
     }
 
     /// Searches from the container at `top` down. Returns the depth at which the path ends, how it does, and whether

@@ -37,6 +37,8 @@ pub(super) struct Selection {
     pub(super) strays: Vec<Stray>,
     /// The scopes within which a nested `unevaluated*` evaluates every child.
     covered: u32,
+    /// How many of the failing rules come from earlier goals. One goal names no rule twice.
+    earlier: usize,
 }
 
 impl Selection {
@@ -50,7 +52,8 @@ impl Selection {
     fn add(&mut self, pick: Pick, holds: bool) -> Option<()> {
         let (same, opposite) =
             if holds { (&mut self.holding, &self.failing) } else { (&mut self.failing, &self.holding) };
-        match same.iter_mut().find(|other| other.rule == pick.rule) {
+        let known = if holds { same.len() } else { self.earlier };
+        match same[..known].iter_mut().find(|other| other.rule == pick.rule) {
             Some(other) => other.scopes |= pick.scopes,
             None => same.push(pick),
         }
@@ -102,6 +105,7 @@ impl Solver<'_> {
                 Goal::Fails(node) => (node, false),
                 _ => continue,
             };
+            selection.earlier = selection.failing.len();
             let first_thread =
                 || if let Known::Open(checker, depth, _) = known { checker.first_thread(depth, node) } else { None };
             match self.table.plan(node, class) {

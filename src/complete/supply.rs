@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::select::Known;
-use super::{Addition, Goal, Goals, MarkKind, Solver, admits, implied};
+use super::{Goal, Goals, MarkKind, Solver, admits, implied};
 use crate::base::kind::Class;
 use crate::check;
 use crate::schema::{NodeId, Scalar, Table, UNSATISFIABLE, Verdict, Witness};
-use crate::tape::Tape;
+use crate::tape::{Addition, Supplied, Tape};
 
 /// How deep a made-up value may be, which bounds the stack that making it takes.
 const MOST_NESTED: usize = 128;
@@ -25,7 +25,7 @@ fn find_witness(table: &Table, node: NodeId) -> (Option<Box<Witness>>, usize) {
         is_only: !implied::admits_other(table, node, &value),
         is_default: default.is_some(),
         size: size_of(&value),
-        value,
+        supplied: Supplied::new(value),
     });
     (witness.map(Box::new), table.steps - solver.steps)
 }
@@ -76,7 +76,7 @@ impl<'a> Solver<'a> {
     /// A value that meets the goals: a `default` where that does, else `null`, else the smallest. It is marked
     /// `Implied` if one of its subschemas allows no other, which the caller must still confirm for the place.
     #[inline(always)]
-    pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
+    pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Supplied>, MarkKind)> {
         if let ([Goal::Holds(node)], true) = (goals, self.making.is_empty()) {
             return self.witness(*node).and_then(|witness| self.lend(witness));
         }
@@ -84,18 +84,18 @@ impl<'a> Solver<'a> {
     }
 
     #[inline]
-    fn lend(&mut self, witness: &'a Witness) -> Option<(Cow<'a, Value>, MarkKind)> {
+    fn lend(&mut self, witness: &'a Witness) -> Option<(Cow<'a, Supplied>, MarkKind)> {
         self.spend(witness.size)?;
         let kind = match witness {
             Witness { is_only: true, .. } => MarkKind::Implied,
             Witness { is_default: true, .. } => MarkKind::Default,
             _ => MarkKind::Invented,
         };
-        Some((Cow::Borrowed(&witness.value), kind))
+        Some((Cow::Borrowed(&witness.supplied), kind))
     }
 
     #[inline(never)]
-    fn supply_for_several(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Value>, MarkKind)> {
+    fn supply_for_several(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Supplied>, MarkKind)> {
         let table = self.table;
         self.spend(goals.len())?;
         let mut best: Option<&Witness> = None;
@@ -103,16 +103,16 @@ impl<'a> Solver<'a> {
         for goal in goals.iter().filter(|_| is_outermost) {
             let Goal::Holds(node) = goal else { continue };
             let witness = self.witness(*node)?;
-            let rank = |witness: &Witness| (witness.is_only, witness.is_default, witness.value.is_null());
+            let rank = |witness: &Witness| (witness.is_only, witness.is_default, witness.supplied.value.is_null());
             match best.is_none_or(|best| rank(witness) > rank(best)) {
-                true if satisfies(table, goals, &witness.value) => best = Some(witness),
+                true if satisfies(table, goals, &witness.supplied.value) => best = Some(witness),
                 true if witness.is_only => return None,
                 _ => {}
             }
         }
         match best {
             Some(witness) => self.lend(witness),
-            None => Some((Cow::Owned(self.make(goals)?), MarkKind::Invented)),
+            None => Some((Cow::Owned(Supplied::new(self.make(goals)?)), MarkKind::Invented)),
         }
     }
 
@@ -154,14 +154,14 @@ impl<'a> Solver<'a> {
                     let selection = solver.select(goals, class, Known::Nothing, choices)?;
                     solver.fill_array(goals, &selection, None, choices)
                 })?;
-                Some(self.additions.drain(start..).map(|item| item.value.into_owned()).collect())
+                Some(self.additions.drain(start..).map(|item| item.supplied.into_owned().value).collect())
             }
             Class::Object => {
                 self.first(|solver, choices| {
                     let selection = solver.select(goals, class, Known::Nothing, choices)?;
                     solver.fill_object(goals, &selection, None, choices)
                 })?;
-                let member = |Addition { name, value, .. }| (name.unwrap_or_default(), value.into_owned());
+                let member = |Addition { name, supplied, .. }| (name.unwrap_or_default(), supplied.into_owned().value);
                 Some(self.additions.drain(start..).map(member).collect())
             }
         }

@@ -79,7 +79,7 @@ pub(crate) struct Origin {
 /// The value that stands in where a subschema's is missing.
 #[derive(Debug, Clone)]
 pub(crate) struct Witness {
-    pub(crate) value: Value,
+    pub(crate) supplied: crate::tape::Supplied,
     /// The steps that each use of it is charged, so that many uses of a large one cannot exhaust memory.
     pub(crate) size: usize,
     pub(crate) is_default: bool,

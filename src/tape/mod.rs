@@ -8,12 +8,14 @@ mod arena;
 mod compare;
 mod de;
 mod keys;
+mod patch;
 mod path;
 mod quote;
 mod view;
 mod write;
 
 pub(crate) use compare::hash_of_string;
+pub(crate) use patch::{Addition, Ending, Patch, Supplied};
 pub use path::{Path, Segment};
 pub(crate) use path::{pointer_tokens, push_token};
 pub use quote::{Escaped, Quoted};

@@ -1,9 +1,11 @@
 //! Reading the tape.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use super::patch::{Addition, Ending, Patch, Supplied};
 use super::{CONTAINER_HEADER, Tape, Tip, pointer_tokens};
 use crate::base::kind::{Class, Kind};
 use crate::base::num::Num;
@@ -33,6 +35,8 @@ pub struct View<'a> {
     node: u32,
     /// For an open value, how many open values there are down to it, itself included; zero for a finished one.
     open: u32,
+    /// For an open value of a completion, what makes it whole.
+    patch: Option<&'a Patch<'a>>,
 }
 
 impl Tape {
@@ -40,15 +44,15 @@ impl Tape {
     pub(crate) fn root(&self) -> Option<View<'_>> {
         match self.top.container {
             None if self.top.count > 0 => Some(View::finished(self, 0)),
-            None => (self.tip == Tip::String).then_some(View { tape: self, node: 0, open: 1 }),
-            Some(_) => Some(View { tape: self, node: 0, open: 1 }),
+            None => (self.tip == Tip::String).then_some(View { tape: self, node: 0, open: 1, patch: None }),
+            Some(_) => Some(View { tape: self, node: 0, open: 1, patch: None }),
         }
     }
 
     /// The open container at `depth`, from 1.
     #[inline]
     pub(crate) fn container(&self, depth: usize) -> Option<View<'_>> {
-        (depth > 0).then(|| View { tape: self, node: self.level(depth).node, open: depth as u32 })
+        (depth > 0).then(|| View { tape: self, node: self.level(depth).node, open: depth as u32, patch: None })
     }
 
     /// The key that has come again, while its second value is being read, and the depth of its object.
@@ -64,14 +68,40 @@ impl Tape {
         if depth < deepest {
             return self.container(depth + 1);
         }
-        (tip == Tip::String).then_some(View { tape: self, node: self.tip_node, open: depth as u32 + 1 })
+        (tip == Tip::String).then_some(View { tape: self, node: self.tip_node, open: depth as u32 + 1, patch: None })
+    }
+
+    /// The value with a patch.
+    #[inline]
+    pub(crate) fn patched<'a>(&'a self, patch: &'a Patch<'a>) -> View<'a> {
+        self.patched_child(0, patch).unwrap_or_else(|| patch.additions[0].supplied.view())
+    }
+
+    /// The unfinished child of the container at `depth` with a patch, if that keeps it.
+    #[inline]
+    pub(crate) fn patched_child<'a>(&'a self, depth: usize, patch: &'a Patch<'a>) -> Option<View<'a>> {
+        static LITERALS: LazyLock<[Supplied; 3]> =
+            LazyLock::new(|| [Value::Null, false.into(), true.into()].map(Supplied::new));
+        let node = match patch.ending {
+            _ if !patch.keeps_child(depth) => return None,
+            _ if depth < patch.depth => self.level(depth + 1).node,
+            Ending::Literal(literal) => return Some(LITERALS[literal as usize].view()),
+            _ => self.tip_node,
+        };
+        Some(View { tape: self, node, open: depth as u32 + 1, patch: Some(patch) })
+    }
+}
+
+impl Supplied {
+    pub(crate) fn view(&self) -> View<'_> {
+        View::finished(self.tape(), 0)
     }
 }
 
 impl<'a> View<'a> {
     #[inline]
     pub(crate) fn finished(tape: &'a Tape, node: usize) -> Self {
-        Self { tape, node: node as u32, open: 0 }
+        Self { tape, node: node as u32, open: 0, patch: None }
     }
 
     /// The finished value at `node` of the same tape.
@@ -81,7 +111,7 @@ impl<'a> View<'a> {
 
     /// Zero for a finished value.
     pub(super) fn open_depth(self) -> usize {
-        self.open as usize
+        if self.is_finished() { 0 } else { self.open as usize }
     }
 
     /// Where the value is on its tape.
@@ -103,7 +133,7 @@ impl<'a> View<'a> {
     /// Whether the model has ended this value, so that it will not change.
     #[inline]
     pub fn is_finished(self) -> bool {
-        self.open == 0
+        self.open == 0 || self.patch.is_some()
     }
 
     /// Whether this is `null`.
@@ -166,7 +196,11 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn text(self) -> &'a str {
-        if self.is_finished() { self.tape.arena.text(self.node()) } else { self.tape.tip_text() }
+        match self.patch {
+            _ if self.open == 0 => self.tape.arena.text(self.node()),
+            None => self.tape.tip_text(),
+            Some(patch) => patch.text(self.tape.tip_text()),
+        }
     }
 
     /// How many members or items are shown; zero for any other value.
@@ -199,7 +233,8 @@ impl<'a> View<'a> {
     /// The item of an array at this index. For a finished item, this walks those before it.
     pub fn item(self, index: usize) -> Option<Self> {
         let mut items = self.items();
-        if index >= items.0.finished { items.0.open.filter(|_| index == items.0.finished) } else { items.nth(index) }
+        let skipped = if index >= items.0.finished { std::mem::take(&mut items.0.finished) } else { 0 };
+        items.nth(index - skipped)
     }
 
     /// The value at a JSON Pointer, such as `/issues/0/detail`.
@@ -230,12 +265,19 @@ impl<'a> View<'a> {
     #[inline]
     fn children(self, class: Class) -> Children<'a> {
         let (tape, next) = (self.tape, self.node() + CONTAINER_HEADER);
-        let (finished, open) = match self.open as usize {
-            _ if self.class() != class || !matches!(class, Class::Array | Class::Object) => (0, None),
-            0 => (tape.arena.field(self.node() + 5), None),
-            depth => (tape.level(depth).count as usize, tape.open_child(depth)),
-        };
-        Children { tape, next, finished, open }
+        let none = Children { tape, next, finished: 0, open: None, added: &[] };
+        let count = |depth| tape.level(depth).count as usize;
+        match (self.open as usize, self.patch) {
+            _ if self.class() != class || !matches!(class, Class::Array | Class::Object) => none,
+            (0, _) => Children { finished: tape.arena.field(self.node() + 5), ..none },
+            (depth, None) => Children { finished: count(depth), open: tape.open_child(depth), ..none },
+            (depth, Some(patch)) => Children {
+                finished: count(depth),
+                open: tape.patched_child(depth, patch),
+                added: patch.additions_at(depth),
+                ..none
+            },
+        }
     }
 }
 
@@ -251,12 +293,13 @@ struct Children<'a> {
     next: usize,
     finished: usize,
     open: Option<View<'a>>,
+    added: &'a [Addition<'a>],
 }
 
 impl<'a> Children<'a> {
     #[inline]
     fn len(&self) -> usize {
-        self.finished + usize::from(self.open.is_some())
+        self.finished + usize::from(self.open.is_some()) + self.added.len()
     }
 
     #[inline]
@@ -268,7 +311,9 @@ impl<'a> Children<'a> {
 
     #[inline]
     fn take_value(&mut self) -> Option<View<'a>> {
-        let Some(left) = self.finished.checked_sub(1) else { return self.open.take() };
+        let Some(left) = self.finished.checked_sub(1) else {
+            return self.open.take().or_else(|| Some(self.added.split_off_first()?.supplied.view()));
+        };
         self.finished = left;
         Some(self.take_node())
     }
@@ -302,7 +347,8 @@ impl<'a> Iterator for Members<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let key = (self.0.len() > 0).then(|| self.0.take_node().text())?;
+        let is_on_tape = self.0.finished > 0 || self.0.open.is_some();
+        let key = if is_on_tape { self.0.take_node().text() } else { self.0.added.first()?.name.as_deref()? };
         Some((key, self.0.take_value()?))
     }
 

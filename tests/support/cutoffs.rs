@@ -46,6 +46,7 @@ impl Tally {
         assert!(trial.oracle.is_valid(&value), "invalid completion{}", place());
         let printed = completion.to_string().parse();
         assert!(printed.is_ok_and(|printed: Value| same(&printed, &value)), "printed as {completion}{}", place());
+        assert_eq!(completion.clone().into_owned().to_string(), completion.to_string(), "the copy differs{}", place());
         let judge = Judge::new(document, &trial.literals, cut, &marks);
         assert_eq!(judge.check(&value), Ok(()), "{}", place());
 

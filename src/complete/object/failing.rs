@@ -10,6 +10,7 @@ use super::{Draft, Member};
 use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::complete::choices::Choices;
+use crate::complete::implied::are_disjoint;
 use crate::complete::open::{Child, Fate};
 use crate::complete::select::Pick;
 use crate::complete::stray::Stray;
@@ -97,11 +98,11 @@ impl<'a> Solver<'a> {
     fn take(&mut self, draft: &mut Draft<'_, 'a>, way: Way<'a>) -> Option<()> {
         match way {
             Way::Done => {}
-            Way::Without(name) => draft.absent.push(name),
+            Way::Without(name) => _ = draft.absent.insert(name),
             Way::AtMost(most) => draft.most = draft.most.min(most),
             Way::AtLeast(least) => draft.least = draft.least.max(least),
             Way::Unmet(present, absent) => {
-                draft.absent.push(absent.into());
+                draft.absent.insert(absent.into());
                 return self.take(draft, Way::With(present.into(), None));
             }
             Way::With(name, goal) if draft.fate != Fate::Dropped && name == draft.child.name => {
@@ -111,8 +112,11 @@ impl<'a> Solver<'a> {
             Way::With(name, goal) => {
                 let known = draft.added.iter().position(|member| member.name == name);
                 let index = known.or_else(|| draft.add(name).map(|()| draft.added.len() - 1))?;
+                let may_be_hopeless = !matches!(goal, Some(Goal::Differs(_)));
                 goal.into_iter().for_each(|goal| add_goal(self.table, &mut draft.added[index].goals, goal));
-                self.supply(&draft.added[index].goals)?;
+                if may_be_hopeless {
+                    self.supply(&draft.added[index].goals)?;
+                }
                 draft.add_dependencies()?;
             }
         }
@@ -148,7 +152,18 @@ impl<'a> Draft<'_, 'a> {
         let refuses_key = |member: &Member<'_>| {
             rule.names.is_some_and(|names| !self.table.accepts(names, Scalar::string(&member.name)))
         };
+        // So the tag that picks one branch of a union fails all the others.
+        let refuses_value = |member: &Member<'_>| {
+            let key = Name::new(&member.name);
+            rule.property(key, key.hash()).is_some_and(|(_, property)| {
+                member
+                    .goals
+                    .iter()
+                    .any(|goal| matches!(*goal, Goal::Holds(node) if are_disjoint(self.table, node, property.node)))
+            })
+        };
         if self.len() > rule.max_properties
+            || self.unsettled().any(refuses_value)
             || self.unsettled().any(refuses_key)
             || (0..rule.required).filter(lacks).any(is_barred)
         {

@@ -31,7 +31,7 @@ struct Draft<'s, 'a> {
     fate: Fate,
     child_is_required: bool,
     added: SmallVec<[Member<'a>; 4]>,
-    absent: Vec<Cow<'a, str>>,
+    absent: HashSet<Cow<'a, str>>,
     least: usize,
     most: usize,
 }
@@ -54,7 +54,7 @@ impl<'a> Solver<'a> {
             fate: Fate::Dropped,
             child_is_required: false,
             added: SmallVec::new(),
-            absent: Vec::new(),
+            absent: HashSet::new(),
             least: 0,
             most: usize::MAX,
         };
@@ -268,7 +268,7 @@ impl<'a> Draft<'_, 'a> {
 
     /// `None` for a key that may not be added.
     fn goals_for(&self, name: &str) -> Option<Goals> {
-        (!self.is_child(name) && !self.absent.iter().any(|absent| absent == name)).then(|| self.demands_on(name))?
+        (!self.is_child(name) && !self.absent.contains(name)).then(|| self.demands_on(name))?
     }
 
     /// `None` for a key that the rules refuse.
