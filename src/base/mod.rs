@@ -8,5 +8,6 @@ pub(crate) mod limits;
 pub(crate) mod mark_kind;
 pub(crate) mod name;
 pub(crate) mod num;
+pub(crate) mod slip;
 pub(crate) mod stack;
 pub(crate) mod vector;

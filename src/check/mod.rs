@@ -7,6 +7,7 @@
 
 mod array;
 mod branches;
+mod expected;
 mod explain;
 mod levels;
 mod object;
@@ -14,6 +15,7 @@ mod pass;
 mod propagate;
 mod records;
 mod replay;
+mod retract;
 mod scalar;
 mod scan;
 mod tally;
@@ -66,7 +68,7 @@ impl Checker {
     /// Expects a value for `root`.
     #[inline(always)]
     pub(crate) fn new(root: NodeId, eager: bool) -> Self {
-        Self::in_memory(root, eager, Vec::with_capacity(8), Vec::with_capacity(8))
+        Self::in_memory(root, eager, Vec::with_capacity(6), Vec::with_capacity(6))
     }
 
     #[inline(always)]

@@ -128,7 +128,9 @@ impl<'a> Cutoff<'a> {
             Tip::Awaited | Tip::Refused => Child::Lost,
             Tip::Literal(literal) => Child::Literal(literal),
             Tip::Number => Child::Number,
-            Tip::String => Child::String(implied::fits(self.table, self.checker, depth, self.tape.tip_text())),
+            Tip::String | Tip::Choice => {
+                Child::String(implied::fits(self.table, self.checker, depth, self.tape.tip_text()))
+            }
         };
         let holding = if self.holds_something(tip) { depth } else { self.deepest_with_finished(depth) };
         Pass { depth, tip, holding, unchanged: false }

@@ -11,7 +11,7 @@ use crate::base::vector::{Unescaped, before, not_text, unescape};
 pub(super) struct Run {
     pub(super) read: usize,
     pub(super) written: usize,
-    /// Whether a lower-case letter followed the escape of a control character.
+    /// Whether it had a `\t`, or a `\n` or `\r` before a lower-case letter.
     pub(super) is_doubtful: bool,
 }
 
@@ -70,6 +70,7 @@ fn copy_escaped<S: Simd>(simd: S, text: &[u8], room: &mut [u8], start: usize) ->
         // Whether the escape of a control character is doubtful shows only at the byte after it.
         let stops = stops | letters >> 1 & (controls >> 2 | 1 << (BLOCK - 2));
         doubts |= (letters & before(stops)) << 1 & (bytes - b'a').simd_lt(26).to_bitmask();
+        doubts |= letters & before(stops) & bytes.simd_eq(b't').to_bitmask();
         written += (kept & before(stops)).count_ones() as usize;
         if stops == 0 {
             read += BLOCK;

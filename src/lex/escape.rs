@@ -1,40 +1,66 @@
 //! Escapes in keys and strings.
 
 use super::input::Input;
-use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use super::{Exit, Fault, Lexer, Sink, State, Step};
 use crate::base::escapes::{SHORT_ESCAPES, hex};
+use crate::base::slip::NoteKind;
 
 /// What the escapes of the open string have been.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(8))]
 pub(super) struct Escapes {
     pub(super) raw_control: bool,
+    apostrophe: bool,
     pub(super) unknown: bool,
-    /// One like the `\n` of `C:\new`, which may have been meant as a backslash and a letter.
+    /// A `\t`, or one like the `\n` of `C:\new`, which may have been meant as a backslash and a letter.
     pub(super) doubtful: bool,
     /// How much of `\uXXXX`, or of a surrogate pair of them, has come after the first `\u`.
     unicode_length: u8,
     unicode: [u8; 10],
 }
 
+/// What the escapes of all the strings of the value have been.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Backslashes {
+    unknown: bool,
+    /// A `\b` or `\f`. Models hardly ever mean those characters, but LaTeX and regular expressions are full of both.
+    rare_control: bool,
+}
+
 impl Lexer {
-    /// Takes the letter after a backslash, if it has come and is that of a short escape.
+    /// Takes the letter after a backslash, if it has come and is that of a short escape that needs no closer look.
     #[inline(always)]
     pub(super) fn short_escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> bool {
         let byte = input.peek().map_or(0, |letter| SHORT_ESCAPES[usize::from(letter)]);
-        if byte != 0 {
-            sink.word(u64::from(byte), 1);
-            input.advance(1);
-            let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
-            input.state = if may_be_doubtful { State::AfterControlEscape } else { self.text };
+        let is_taken = byte > b' ' || (!self.escapes.unknown && matches!(byte, b'\n' | b'\r' | b'\t'));
+        if is_taken {
+            self.take_escape(byte, input, sink);
         }
-        byte != 0
+        is_taken
+    }
+
+    #[inline(always)]
+    fn take_escape<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) {
+        sink.word(u64::from(byte), 1);
+        input.advance(1);
+        self.escapes.doubtful |= byte == b'\t';
+        let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
+        input.state = if may_be_doubtful { State::AfterControlEscape } else { self.text };
     }
 
     /// Reads the byte after a backslash.
     pub(super) fn escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         let letter = self.peek_in_string(input, sink)?;
-        if self.short_escape(input, sink) { Ok(()) } else { self.other_escape(letter, input, sink) }
+        let is_rare_control = matches!(letter, b'b' | b'f');
+        if (is_rare_control && self.backslashes.unknown) || (letter == b't' && self.escapes.unknown) {
+            return Err(self.fail_in_string(Fault::TwoReadings, sink));
+        }
+        self.backslashes.rare_control |= is_rare_control;
+        match SHORT_ESCAPES[usize::from(letter)] {
+            0 => return self.other_escape(letter, input, sink),
+            byte => self.take_escape(byte, input, sink),
+        }
+        Ok(())
     }
 
     pub(super) fn after_control_escape<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
@@ -47,10 +73,14 @@ impl Lexer {
     }
 
     #[inline(always)]
-    fn peek_in_string<S: Sink>(&self, input: &Input<'_>, sink: &mut S) -> Result<u8, Stop> {
-        input
-            .peek()
-            .map_err(|starved| if input.has_more() { starved } else { self.pause(sink).err().unwrap_or(starved) })
+    fn peek_in_string<S: Sink>(&self, input: &Input<'_>, sink: &mut S) -> Result<u8, Exit> {
+        input.peek().map_err(|exit| self.pause_before(exit, sink))
+    }
+
+    /// The sink hears of the text so far before the lexer stops.
+    #[inline(always)]
+    pub(super) fn pause_before<S: Sink>(&self, exit: Exit, sink: &mut S) -> Exit {
+        if exit == Exit::NearEnd { exit } else { self.pause(sink).err().unwrap_or(exit) }
     }
 
     fn other_escape<S: Sink>(&mut self, letter: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
@@ -59,25 +89,32 @@ impl Lexer {
             (input.state, self.escapes.unicode_length) = (State::Unicode, 0);
             return self.unicode(input, sink);
         }
-        if letter == self.quote {
-            sink.text(&[letter]);
-            input.advance(1);
-            input.state = self.text;
-            return Ok(());
+        if letter != b'\'' {
+            let is_in_key = matches!(self.text, State::Key | State::CurlyKey);
+            let slip = if letter == b'_' && is_in_key { NoteKind::EscapedUnderscore } else { NoteKind::UnknownEscape };
+            return self.unknown_escape("\\", slip, input, sink);
         }
-        self.unknown_escape(b"\\", input, sink)
+        if letter != self.quote && !self.escapes.apostrophe {
+            self.pause(sink)?;
+            self.forgive(NoteKind::EscapedApostrophe)?;
+            self.escapes.apostrophe = true;
+            sink.slip(NoteKind::EscapedApostrophe, input.offset() - 1)?;
+        }
+        self.take_escape(letter, input, sink);
+        Ok(())
     }
 
     /// Keeps `taken`, a backslash and what was read after it, as text.
     #[cold]
-    fn unknown_escape<S: Sink>(&mut self, taken: &[u8], input: &mut Input<'_>, sink: &mut S) -> Step {
+    fn unknown_escape<S: Sink>(&mut self, taken: &str, slip: NoteKind, input: &mut Input<'_>, sink: &mut S) -> Step {
         self.pause(sink)?;
-        self.forgive(Slip::UnknownEscape)?;
-        if self.escapes.doubtful {
+        self.forgive(slip)?;
+        if self.escapes.doubtful || self.backslashes.rare_control {
             return Err(self.fail(Fault::TwoReadings));
         }
+        self.backslashes.unknown = true;
         if !std::mem::replace(&mut self.escapes.unknown, true) {
-            sink.slip(Slip::UnknownEscape, input.offset() - taken.len())?;
+            sink.slip(slip, input.offset() - taken.len())?;
         }
         sink.text(taken);
         input.state = self.text;
@@ -95,7 +132,8 @@ impl Lexer {
                 _ => byte.is_ascii_hexdigit(),
             };
             if !fits && length < 4 {
-                return self.unknown_escape(&[b"\\u", &self.escapes.unicode[..length]].concat(), input, sink);
+                let taken = format!("\\u{}", self.escapes.unicode[..length].escape_ascii());
+                return self.unknown_escape(&taken, NoteKind::UnknownEscape, input, sink);
             }
             self.escapes.unicode[length] = byte;
             let unit = |at: usize| self.escapes.unicode[at..].first_chunk().and_then(hex).unwrap_or(0);

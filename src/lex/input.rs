@@ -1,6 +1,6 @@
 //! A cursor over one chunk that reads many bytes at a time, however few are left.
 
-use super::{State, Stop};
+use super::{Exit, State, Stop};
 use crate::base::bytes::short_word;
 
 /// How far the lexer may look ahead in a text.
@@ -8,15 +8,15 @@ pub(super) const BLOCK: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Input<'a> {
-    /// The lexer's, kept here while it reads so that going from one to the next is a jump.
+    /// The lexer's state. It is kept here while the lexer reads, so that a change of state compiles to a jump.
     pub(super) state: State,
     rest: &'a [u8],
-    /// The offset in the whole text at which `rest` ends.
+    /// The offset in the model's text at which `rest` ends.
     end: usize,
     source: Source,
 }
 
-/// The compiler knows which it is in each copy of the lexer.
+/// What is being read. The lexer is compiled once for each, so tests of it cost nothing.
 #[derive(Clone, Copy)]
 enum Source {
     /// Any bytes. This holds the last eight, ending at the top; zeros stand for those that a short chunk lacks.
@@ -73,7 +73,7 @@ impl<'a> Input<'a> {
         matches!(self.source, Source::Text { .. })
     }
 
-    /// Whether it starves at any token that cannot be taken whole.
+    /// Whether it takes only whole tokens, and declines any other.
     #[inline(always)]
     pub(super) fn wants_whole(&self) -> bool {
         matches!(self.source, Source::Text { wants_whole: true, .. })
@@ -88,16 +88,16 @@ impl<'a> Input<'a> {
         result
     }
 
-    /// Whether starving means only that it is time to [`pad`](Self::pad).
+    /// Whether it is a text that has not been [padded](Self::pad) yet.
     #[inline(always)]
-    pub(super) fn has_more(&self) -> bool {
+    fn has_more(&self) -> bool {
         matches!(self.source, Source::Text { is_padded: false, .. })
     }
 
     #[inline(always)]
-    pub(super) fn peek(&self) -> Result<u8, Stop> {
+    pub(super) fn peek(&self) -> Result<u8, Exit> {
         let next = if self.is_text() { self.block().map(|block| block[0]) } else { self.rest.first().copied() };
-        next.ok_or(Stop::Starved)
+        next.ok_or(if self.has_more() { Exit::NearEnd } else { Exit::Stop(Stop::Starved) })
     }
 
     /// The next eight bytes, with zeros for what cannot be read now.

@@ -1,12 +1,14 @@
 //! Bytes to tokens, resumable after any byte. One lexer serves the strict and the forgiving mode.
 
 mod blocks;
+mod characters;
 mod chunk;
+mod comment;
+mod continuation;
 mod escape;
 mod fault;
 mod input;
 mod number;
-mod plain;
 mod position;
 mod sink;
 mod slips;
@@ -15,40 +17,56 @@ mod structure;
 mod text;
 mod utf8;
 mod whole;
+mod word;
 
 pub(crate) use chunk::{Chunk, LONG_CHUNK};
-pub(crate) use fault::{Fault, Slip};
+pub(crate) use fault::Fault;
+pub(crate) use number::spelling_of;
 pub(crate) use sink::{Discard, Flow, Halt, Sink, WholeSink};
+pub(crate) use structure::literal_of;
 
 use crate::base::error::Place;
-use crate::base::kind::Literal;
 use crate::base::limits::Limits;
-use escape::Escapes;
+use crate::base::slip::NoteKind;
+use characters::Pending;
+use comment::Comment;
+use escape::{Backslashes, Escapes};
 use input::Input;
 use number::Phase;
 use position::{Lines, Nesting};
-use slips::Comment;
 use utf8::Utf8;
+use word::BareKey;
 
 /// Why the lexer returned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stop {
-    /// The input is used up. Within the lexer, also: the next token cannot be taken whole.
+    /// The input is used up.
     Starved,
     /// The root value has ended. The strict mode reads on instead.
     Ended,
+    /// The sink has asked for it.
     Halted,
     /// The next byte cannot be read; [`Lexer::fault`] says why.
     Faulted,
 }
 
-impl From<Halt> for Stop {
+/// Why a step ends the lexer's loop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Stop(Stop),
+    /// Less than a block of a long text is left, so the lexer must go on in a padded copy.
+    NearEnd,
+    /// The next token cannot be taken whole, and is to be read piece by piece.
+    Declined,
+}
+
+impl From<Halt> for Exit {
     fn from(Halt: Halt) -> Self {
-        Self::Halted
+        Self::Stop(Stop::Halted)
     }
 }
 
-type Step = Result<(), Stop>;
+type Step = Result<(), Exit>;
 
 /// What the next byte may be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,8 +87,15 @@ enum State {
     Escape,
     AfterControlEscape,
     Unicode,
+    CurlyKey,
+    CurlyString,
     BareKey,
+    Word,
+    LeadingPoint,
+    SecondBrace,
     Comment,
+    /// A character beyond ASCII, between tokens or after a number.
+    Wide,
 }
 
 #[derive(Debug, Clone)]
@@ -80,20 +105,35 @@ pub(crate) struct Lexer {
     /// Whether enough has been read to tell JSON from prose in brackets.
     committed: bool,
     nesting: Nesting,
-    /// `Key` or `String`: where an escape goes back to.
+    /// The state of the open key or string, where an escape goes back to.
     text: State,
-    bare_key: bool,
+    /// Where [`State::Comment`] and [`State::Wide`] go back to.
+    resume: State,
+    bare_key: BareKey,
+    has_bare_keys: bool,
     quote: u8,
     utf8: Utf8,
     escapes: Escapes,
+    backslashes: Backslashes,
     phase: Phase,
-    literal: (Literal, &'static [u8]),
-    comment: (Comment, State),
+    /// Which of the [`LITERALS`](structure::LITERALS) is open.
+    literal: u8,
+    comment: Comment,
+    pending: Pending,
+    word: String,
     fault: Fault,
-    /// Offsets into the whole text: of the next byte, the last token, and the end of the last string.
+    /// The offset of the next byte. All offsets count from the start of the model's text.
     offset: usize,
+    /// Where the last token begins.
     token: usize,
     string_end: usize,
+    /// Where the last closing bracket stands.
+    closed: u32,
+    /// Where the last key or string begins that is not in double quotes.
+    odd_quote: u32,
+    /// Where the last token begins that lacked its comma.
+    supplied_comma: u32,
+    /// The last run of white space.
     blank: std::ops::Range<usize>,
     lines: Lines,
     limits: Limits,
@@ -107,17 +147,25 @@ impl Lexer {
             committed: strict,
             nesting: Nesting::default(),
             text: State::String,
-            bare_key: false,
+            resume: State::Value,
+            bare_key: BareKey::None,
+            has_bare_keys: false,
             quote: b'"',
             utf8: Utf8::BOUNDARY,
             escapes: Escapes::default(),
+            backslashes: Backslashes::default(),
             phase: Phase::Start,
-            literal: (Literal::Null, b""),
-            comment: (Comment::Slash, State::Value),
+            literal: 0,
+            comment: Comment::default(),
+            pending: Pending::default(),
+            word: String::new(),
             fault: Fault::Trailing,
             offset: 0,
             token: 0,
             string_end: 0,
+            closed: u32::MAX,
+            odd_quote: u32::MAX,
+            supplied_comma: u32::MAX,
             blank: 0..0,
             lines: Lines { number: 1, start: 0, of_token: (1, 0) },
             limits,
@@ -129,7 +177,8 @@ impl Lexer {
         self.state = State::Value;
         self.committed = self.strict;
         self.nesting.clear();
-        (self.bare_key, self.utf8) = (false, Utf8::BOUNDARY);
+        (self.bare_key, self.has_bare_keys, self.utf8) = (BareKey::None, false, Utf8::BOUNDARY);
+        (self.backslashes, self.pending) = Default::default();
     }
 
     /// Reads until it must stop, and returns how many bytes it took.
@@ -137,7 +186,7 @@ impl Lexer {
     pub(crate) fn read<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> (usize, Stop) {
         let mut input = Input::of_bytes(bytes, self.offset, self.state);
         loop {
-            if let Err(stop) = self.round(&mut input, sink) {
+            if let Err(Exit::Stop(stop)) = self.round(&mut input, sink) {
                 return (self.leave(input), stop);
             }
         }
@@ -188,28 +237,39 @@ impl Lexer {
 
     #[inline(never)]
     fn rare<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        match input.state {
+        let step = match input.state {
             State::Escape => self.escape(input, sink),
             State::AfterControlEscape => self.after_control_escape(input, sink),
             State::Unicode => self.unicode(input, sink),
+            State::CurlyKey | State::CurlyString => self.curly_text(input, sink),
             State::BareKey => self.bare_key(input, sink),
+            State::Word => self.gather_word(input, sink),
+            State::LeadingPoint => self.leading_point(input, sink),
+            State::SecondBrace => self.second_brace(input, sink),
             State::Comment => self.comment(input, sink),
+            State::Wide => self.wide(input, sink),
             _ => self.after_root(input),
-        }
+        };
+        self.offer_pending(&mut input.state);
+        step
     }
 
-    /// Ends a number at the root, which no byte follows.
-    pub(crate) fn end_of_text<S: Sink>(&mut self, sink: &mut S) -> Flow {
-        match self.phase.spelling() {
-            Some(spelling) if self.state == State::Number && self.nesting.depth == 0 => {
+    /// Ends a number at the root, or any word: only the next byte could have ended them.
+    pub(crate) fn end_of_text<S: Sink>(&mut self, sink: &mut S) -> Stop {
+        match (self.state, self.phase.spelling()) {
+            (State::Number, Some(spelling)) if self.nesting.depth == 0 => {
                 self.state = State::AfterRoot;
-                sink.end_number(spelling)
+                sink.end_number(spelling).map_or(Stop::Halted, |()| Stop::Starved)
             }
-            _ => Ok(()),
+            (State::Word, _) => {
+                self.fail(Fault::Word);
+                Stop::Faulted
+            }
+            _ => Stop::Starved,
         }
     }
 
-    /// Counts text that someone else has read, so that places stay right.
+    /// Counts prose that the lexer has not read, so that places stay right.
     #[inline]
     pub(crate) fn pass_over(&mut self, text: &[u8]) {
         if text.is_empty() {
@@ -233,6 +293,14 @@ impl Lexer {
 
     pub(crate) fn depth(&self) -> usize {
         self.nesting.depth
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict
     }
 
     pub(crate) fn is_committed(&self) -> bool {
@@ -260,26 +328,20 @@ impl Lexer {
         Place { offset: self.token, line, column: self.token - start + 1 }
     }
 
-    /// The fault after [`Stop::Faulted`], and its place.
-    pub(crate) fn fault(&self) -> (Fault, Place) {
-        let of_token = matches!(self.fault, Fault::Looping(_) | Fault::NumberLength(_));
-        (self.fault, if of_token { self.token_place() } else { self.place() })
-    }
-
     #[cold]
-    fn fail(&mut self, fault: Fault) -> Stop {
+    fn fail(&mut self, fault: Fault) -> Exit {
         self.fault = fault;
-        Stop::Faulted
+        Exit::Stop(Stop::Faulted)
     }
 
     /// Refuses a slip in the strict mode.
     #[cold]
-    fn forgive(&mut self, slip: Slip) -> Step {
+    fn forgive(&mut self, slip: NoteKind) -> Step {
         if self.strict { Err(self.fail(Fault::Slip(slip))) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn end_value(&self, input: &mut Input<'_>) {
-        input.state = if self.nesting.depth == 0 { State::AfterRoot } else { State::AfterValue };
+    fn after_a_value(&self) -> State {
+        if self.nesting.depth == 0 { State::AfterRoot } else { State::AfterValue }
     }
 }

@@ -30,7 +30,32 @@ impl Lines {
     }
 }
 
-/// One bit for each open container, set for an object; the innermost is the lowest bit of `inner`.
+/// How an open container began, and so how it must end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bracket {
+    // The lowest bit tells an object.
+    Array,
+    Object,
+    Tuple,
+    /// The `{{` of a template.
+    Doubled,
+}
+
+impl Bracket {
+    #[inline(always)]
+    pub(super) fn container(self) -> Container {
+        if self as u8 & 1 == 1 { Container::Object } else { Container::Array }
+    }
+
+    pub(super) fn closer(self) -> char {
+        [']', '}', ')', '}'][self as usize]
+    }
+}
+
+/// How many brackets a word holds, at two bits each.
+const PER_WORD: usize = 32;
+
+/// The bracket of each open container; the innermost is in the lowest bits of `inner`.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Nesting {
     pub(super) depth: usize,
@@ -40,12 +65,12 @@ pub(super) struct Nesting {
 
 impl Nesting {
     #[inline(always)]
-    pub(super) fn push(&mut self, container: Container) {
-        if self.depth % 64 == 63 {
+    pub(super) fn push(&mut self, bracket: Bracket) {
+        if self.depth % PER_WORD == PER_WORD - 1 {
             self.spill();
         }
         self.depth += 1;
-        self.inner = self.inner << 1 | u64::from(container == Container::Object);
+        self.inner = self.inner << 2 | bracket as u64;
     }
 
     #[cold]
@@ -56,8 +81,8 @@ impl Nesting {
     #[inline(always)]
     pub(super) fn pop(&mut self) {
         self.depth -= 1;
-        self.inner >>= 1;
-        if self.depth % 64 == 63 {
+        self.inner >>= 2;
+        if self.depth % PER_WORD == PER_WORD - 1 {
             self.refill();
         }
     }
@@ -68,9 +93,24 @@ impl Nesting {
         self.inner = self.outer.pop().unwrap_or(0);
     }
 
+    pub(super) fn innermost(&self) -> Bracket {
+        [Bracket::Array, Bracket::Object, Bracket::Tuple, Bracket::Doubled][self.inner as usize & 3]
+    }
+
     #[inline(always)]
     pub(super) fn in_object(&self) -> bool {
         self.inner & 1 == 1
+    }
+
+    /// Whether `byte` closes the innermost container as JSON does.
+    #[inline(always)]
+    pub(super) fn is_closed_by(&self, byte: u8) -> bool {
+        u16::from(byte) == [b']'.into(), b'}'.into(), u16::MAX, u16::MAX][self.inner as usize & 3]
+    }
+
+    /// Gives the innermost object a second brace.
+    pub(super) fn double(&mut self) {
+        self.inner |= Bracket::Doubled as u64;
     }
 
     pub(super) fn clear(&mut self) {

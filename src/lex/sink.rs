@@ -1,8 +1,8 @@
 //! Where the lexer's tokens go.
 
-use super::Slip;
 use crate::base::kind::{Container, Literal, Spelling};
 use crate::base::name::{Short, WINDOW};
+use crate::base::slip::NoteKind;
 
 /// A sink's request to stop. The lexer has taken the token, and can go on from there.
 #[derive(Debug, Clone, Copy)]
@@ -52,19 +52,23 @@ pub(crate) trait Sink: WholeSink {
     fn word(&mut self, _word: u64, _length: usize) {}
     /// More text, which `write` puts at the start of some room. It returns how much.
     fn write(&mut self, _write: impl FnOnce(&mut [u8]) -> usize) {}
-    fn text(&mut self, _text: &[u8]) {}
-    fn slip(&mut self, _slip: Slip, _offset: usize) -> Flow {
+    fn text(&mut self, _text: &str) {}
+    /// Whether the innermost array has exactly one item.
+    fn has_one_item(&self) -> bool {
+        false
+    }
+    fn slip(&mut self, _slip: NoteKind, _offset: usize) -> Flow {
         Ok(())
     }
 }
 
 /// Takes the beginning, text and end of a token at once. A method that returns `None` has done nothing.
 pub(crate) trait WholeSink {
-    /// The others are called only while this holds. Only a key can end that.
+    /// Whether the other methods may be called. The lexer asks again after each key, since a repeated one turns it off.
     fn takes_whole(&self) -> bool {
         false
     }
-    /// Takes a key that it has guessed, if the window opens with that key's text, quote and colon. Returns its length.
+    /// Takes the key that the sink expects next, if the window opens with that key's text, quote and colon. Returns its length.
     fn expected_key(&mut self, _window: &[u8; WINDOW]) -> Option<usize> {
         None
     }

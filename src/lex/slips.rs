@@ -1,139 +1,217 @@
-//! What models write that is not JSON, yet has one reading: comments, single quotes, bare keys and the like.
+//! What stands between tokens, or opens one, and is not JSON: a slip with one reading, or else a fault.
 
-use super::fault::Expected;
+use super::characters::{is_bare, is_other_quote, is_unicode_space, straightened};
+use super::fault::{Expected, Fault};
 use super::input::Input;
-use super::{Fault, Lexer, Sink, Slip, State, Step};
-
-/// How far into a comment the lexer is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Comment {
-    Hash,
-    Slash,
-    Line,
-    Block,
-    BlockStar,
-}
+use super::position::Bracket;
+use super::word::BareKey;
+use super::{Lexer, Sink, State, Step};
+use crate::base::kind::Class;
+use crate::base::slip::NoteKind;
 
 impl Lexer {
+    /// Reads a byte that JSON does not allow in the present state.
     #[cold]
-    pub(super) fn odd_value<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
-        match byte {
-            b'\'' => {
-                self.forgive(Slip::SingleQuotes)?;
-                self.begin_quoted(State::String, byte, input);
-                let begun = sink.begin_string();
-                Ok(sink.slip(Slip::SingleQuotes, self.token).and(begun)?)
+    #[inline(never)]
+    pub(super) fn odd_byte<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
+        if byte.is_ascii() {
+            return self.odd(char::from(byte), input, sink);
+        }
+        self.resume = std::mem::replace(&mut input.state, State::Wide);
+        Ok(())
+    }
+
+    pub(super) fn wide<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let character = self.peek_character(input)?;
+        input.state = self.resume;
+        self.odd(character, input, sink)
+    }
+
+    fn odd<S: Sink>(&mut self, character: char, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let offset = self.character_offset(input);
+        // `"see "#3" above"` is likelier than a comment that touches a string, and `[#12](url)` is a link.
+        let may_be_comment = character == '/'
+            || (character == '#' && self.string_end != offset && (self.committed || self.blank.end == offset));
+        let after_curly_string = input.state == State::AfterValue && self.follows_curly_string();
+        match input.state {
+            State::Number => self.odd_in_number(character, input, sink),
+            _ if may_be_comment && !after_curly_string => self.begin_comment(character, input),
+            _ if is_unicode_space(character) => self.unicode_space(input, sink),
+            State::NextKey | State::NextItem if character == self.nesting.innermost().closer() => {
+                self.forgive(NoteKind::TrailingComma)?;
+                // The bracket is left to be read as that of an empty container would be.
+                input.state = if input.state == State::NextKey { State::FirstKey } else { State::FirstItem };
+                Ok(sink.slip(NoteKind::TrailingComma, offset)?)
             }
-            b']' if input.state == State::NextItem => self.trailing_comma(State::FirstItem, input, sink),
-            b'T' | b'F' | b'N' => Err(self.fail(Fault::Word)),
-            _ => self.comment_or(Expected::Value, byte, input),
+            State::FirstKey | State::FirstItem | State::AfterValue
+                if character == self.nesting.innermost().closer() =>
+            {
+                self.odd_closer(input, sink)
+            }
+            State::FirstKey | State::NextKey => self.odd_key(character, input, sink),
+            State::Colon => self.odd_colon(character, input, sink),
+            State::AfterValue => self.odd_separator(character, input, sink),
+            _ => self.odd_value(character, input, sink),
         }
     }
 
-    #[cold]
-    pub(super) fn odd_key<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
-        match byte {
-            b'\'' => {
-                self.forgive(Slip::SingleQuotes)?;
-                self.begin_quoted(State::Key, byte, input);
-                sink.begin_key();
-                Ok(sink.slip(Slip::SingleQuotes, self.token)?)
-            }
-            b'}' => self.trailing_comma(State::FirstKey, input, sink),
-            _ if is_bare(byte) && !b"-.".contains(&byte) => {
-                self.forgive(Slip::BareKey)?;
-                (input.state, self.bare_key, self.token) = (State::BareKey, true, input.offset());
-                sink.begin_key();
+    fn odd_value<S: Sink>(&mut self, character: char, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let offset = self.character_offset(input);
+        if let Some(slip) = self.begin_odd_quotes(character, State::String, input)? {
+            self.committed |= self.nesting.depth > 0;
+            return Ok(sink.begin_string().and(sink.slip(slip, offset))?);
+        }
+        if character == '(' {
+            self.forgive(NoteKind::Tuple)?;
+            return self.open(Bracket::Tuple, input, sink);
+        }
+        if !is_bare(character) {
+            return Err(self.fail(Fault::Unexpected(Expected::Value, character)));
+        }
+        self.token = offset;
+        self.begin_word("", &mut input.state);
+        Ok(())
+    }
+
+    fn odd_key<S: Sink>(&mut self, character: char, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let offset = self.character_offset(input);
+        if let Some(slip) = self.begin_odd_quotes(character, State::Key, input)? {
+            self.committed = true;
+            sink.begin_key();
+            return Ok(sink.slip(slip, offset)?);
+        }
+        if character == '{' && offset == self.token + 1 && input.state == State::FirstKey {
+            self.forgive(NoteKind::DoubledBraces)?;
+            self.nesting.double();
+            input.advance(1);
+            return Ok(sink.slip(NoteKind::DoubledBraces, self.token)?);
+        }
+        if !is_bare(character) || "-.".contains(character) {
+            self.committed |= is_other_quote(character);
+            return Err(self.fail(Fault::Unexpected(Expected::Key, character)));
+        }
+        self.forgive(NoteKind::BareKey)?;
+        let is_digits = character.is_ascii_digit() && self.blank.end != offset;
+        self.bare_key = if is_digits { BareKey::Digits } else { BareKey::Word };
+        (input.state, self.token, self.has_bare_keys) = (State::BareKey, offset, true);
+        sink.begin_key();
+        Ok(())
+    }
+
+    fn odd_colon<S: Sink>(&mut self, character: char, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match (character, self.bare_key) {
+            ('：', BareKey::None) => self.full_width(State::Value, input, sink),
+            (':' | '：', _) => self.end_bare_key(sink),
+            (_, BareKey::Word | BareKey::Words) if is_bare(character) && self.token >= self.lines.start => {
+                (input.state, self.bare_key) = (State::BareKey, BareKey::Words);
                 Ok(())
             }
-            _ => self.comment_or(Expected::Key, byte, input),
+            _ => Err(self.fail(Fault::Unexpected(Expected::Colon, character))),
         }
     }
 
-    #[cold]
-    pub(super) fn odd_separator(&mut self, byte: u8, input: &mut Input<'_>) -> Step {
-        let after_string = self.string_end > self.token && self.string_end > self.lines.start;
-        // `"see "#3" above"` is more likely than a comment that touches a string.
-        let touches = self.string_end == input.offset();
-        if after_string && !b"]}/".contains(&byte) && (byte != b'#' || touches) {
-            return Err(self.fail(Fault::InnerQuote));
+    fn odd_separator<S: Sink>(&mut self, character: char, input: &mut Input<'_>, sink: &mut S) -> Step {
+        let bracket = self.nesting.innermost();
+        let next = if self.nesting.in_object() { State::NextKey } else { State::NextItem };
+        if character == '，' {
+            return self.full_width(next, input, sink);
         }
-        let expected = if self.nesting.in_object() { Expected::CommaOrBrace } else { Expected::CommaOrBracket };
-        self.comment_or(expected, byte, input)
+        if self.lacks_comma_before(character) {
+            self.forgive(NoteKind::MissingComma)?;
+            let offset = self.character_offset(input);
+            (input.state, self.supplied_comma) = (next, offset as u32);
+            return Ok(sink.slip(NoteKind::MissingComma, offset)?);
+        }
+        let is_inner_quote = self.follows_string() && !"]}".contains(character);
+        let unexpected = Fault::Unexpected(Expected::CommaOr(bracket.closer()), character);
+        Err(self.fail(if is_inner_quote { Fault::InnerQuote } else { unexpected }))
     }
 
-    /// Leaves the closing bracket to be read as that of an empty container would be.
-    fn trailing_comma<S: Sink>(&mut self, closable: State, input: &mut Input<'_>, sink: &mut S) -> Step {
-        self.forgive(Slip::TrailingComma)?;
-        input.state = closable;
-        Ok(sink.slip(Slip::TrailingComma, input.offset())?)
+    /// Whether `character` opens the next member or item, at the start of a line or between two containers.
+    fn lacks_comma_before(&self, character: char) -> bool {
+        let opens_line = self.token.max(self.string_end) < self.lines.start;
+        let is_quote = "\"'".contains(character) || straightened(character).is_some();
+        let opens_container = "{[(".contains(character);
+        match self.nesting.innermost() {
+            // In Python, strings on lines of their own in parentheses are one string.
+            Bracket::Tuple => false,
+            Bracket::Array if opens_container => opens_line || self.is_last_token(self.closed),
+            Bracket::Array => opens_line && (is_quote || character.is_ascii_digit() || "-tfnTFN".contains(character)),
+            // Among quoted keys, a word is likelier to be the rest of a string.
+            Bracket::Object | Bracket::Doubled => {
+                opens_line && (is_quote || (self.has_bare_keys && is_bare(character)))
+            }
+        }
     }
 
-    #[cold]
-    pub(super) fn bare_key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        let length = input.rest().iter().take_while(|&&byte| is_bare(byte)).count();
-        sink.text(&input.rest()[..length]);
-        input.advance(length);
-        input.peek()?;
-        input.state = State::Colon;
-        Ok(())
+    fn full_width<S: Sink>(&mut self, next: State, input: &mut Input<'_>, sink: &mut S) -> Step {
+        self.forgive(NoteKind::FullWidthPunctuation)?;
+        let offset = self.character_offset(input);
+        self.take_character(input);
+        (input.state, self.committed) = (next, true);
+        Ok(sink.slip(NoteKind::FullWidthPunctuation, offset)?)
     }
 
-    /// A word is a key only once its colon has come.
-    #[cold]
-    pub(super) fn end_bare_key<S: Sink>(&mut self, sink: &mut S) -> Step {
-        (self.bare_key, self.committed) = (false, true);
-        sink.end_key()?;
-        Ok(sink.slip(Slip::BareKey, self.token)?)
+    fn unicode_space<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        self.forgive(NoteKind::UnicodeSpace)?;
+        let offset = self.character_offset(input);
+        self.take_character(input);
+        self.add_blank(offset, input.offset())?;
+        Ok(sink.slip(NoteKind::UnicodeSpace, offset)?)
     }
 
-    #[cold]
-    pub(super) fn comment_or(&mut self, expected: Expected, byte: u8, input: &mut Input<'_>) -> Step {
-        let comment = match byte {
-            b'/' => Comment::Slash,
-            // `[#12](url)` is a link.
-            b'#' if self.committed || self.blank.end == input.offset() => Comment::Hash,
-            _ => return Err(self.fail(Fault::Unexpected(expected, byte))),
-        };
-        self.forgive(Slip::Comment)?;
-        (self.comment, input.state) = ((comment, input.state), State::Comment);
-        input.advance(1);
-        Ok(())
-    }
-
-    #[cold]
-    pub(super) fn comment<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        loop {
-            let (comment, resume) = self.comment;
-            let byte = input.peek()?;
-            self.comment.0 = match (comment, byte) {
-                (Comment::Hash, _) => {
-                    self.comment.0 = Comment::Line;
-                    return Ok(sink.slip(Slip::Comment, input.offset() - 1)?);
-                }
-                (Comment::Slash, b'/') => Comment::Line,
-                (Comment::Slash, b'*') => Comment::Block,
-                (Comment::Slash, _) => return Err(self.fail(Fault::Unexpected(Expected::Comment, byte))),
-                (Comment::Line, b'\n' | b'\r') | (Comment::BlockStar, b'/') => {
-                    input.advance(usize::from(byte == b'/'));
-                    input.state = resume;
-                    return Ok(());
-                }
-                (Comment::Line, _) => Comment::Line,
-                (Comment::Block | Comment::BlockStar, b'*') => Comment::BlockStar,
-                (Comment::Block | Comment::BlockStar, _) => Comment::Block,
-            };
+    /// Reads the `)` of a tuple, or the first of two closing braces.
+    fn odd_closer<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        if self.nesting.innermost() == Bracket::Doubled {
             input.advance(1);
-            if byte == b'\n' {
-                self.lines.begin(input.offset(), self.token);
-            }
-            if comment == Comment::Slash {
-                sink.slip(Slip::Comment, input.offset() - 2)?;
-            }
+            input.state = State::SecondBrace;
+            return Ok(());
+        }
+        if input.state == State::AfterValue && sink.has_one_item() {
+            return Err(self.fail(Fault::Parentheses));
+        }
+        let noted = sink.slip(NoteKind::Tuple, input.offset());
+        self.close(input, sink).and(noted.map_err(Into::into))
+    }
+
+    pub(super) fn second_brace<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        match self.peek_character(input)? {
+            '}' => self.close(input, sink),
+            other => Err(self.fail(Fault::Unexpected(Expected::SecondBrace, other))),
         }
     }
-}
 
-fn is_bare(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"_$-.".contains(&byte)
+    pub(super) fn is_last_token(&self, offset: u32) -> bool {
+        offset as usize == self.token
+    }
+
+    /// Whether the last token is a string that has ended on this line.
+    pub(super) fn follows_string(&self) -> bool {
+        self.string_end > self.token && self.string_end > self.lines.start
+    }
+
+    fn follows_curly_string(&self) -> bool {
+        self.follows_string() && self.is_last_token(self.odd_quote) && self.text == State::CurlyString
+    }
+
+    /// Whether the fault may show that the last finished value, a scalar of this class, was meant to go on: as after
+    /// an unescaped quote, or in `1,000`.
+    pub(crate) fn may_have_split(&self, class: Class) -> bool {
+        let state = if matches!(self.state, State::Wide | State::Comment) { self.resume } else { self.state };
+        let in_array = !self.nesting.in_object();
+        match class {
+            Class::Array | Class::Object => false,
+            _ if state == State::AfterValue || self.fault == Fault::InnerQuote => true,
+            _ if self.is_last_token(self.supplied_comma) && (in_array || state == State::Colon) => true,
+            Class::String => {
+                let is_before_token = matches!(state, State::NextKey | State::NextItem);
+                let is_in_word = self.bare_key != BareKey::None || (in_array && state == State::Word);
+                (is_before_token || is_in_word) && self.string_end > self.lines.start
+            }
+            Class::Number => {
+                self.bare_key == BareKey::Digits || (in_array && state == State::Number && self.blank.end != self.token)
+            }
+            Class::Null | Class::False | Class::True => false,
+        }
+    }
 }

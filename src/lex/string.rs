@@ -1,11 +1,13 @@
 //! The text of keys and strings, between escapes.
 
 use super::blocks::{self, Run};
+use super::characters::straightened;
 use super::escape::Escapes;
 use super::input::Input;
 use super::utf8::Utf8;
-use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use super::{Exit, Fault, Lexer, Sink, State, Step, Stop};
 use crate::base::bytes::{bytes_before, first_below, first_equal};
+use crate::base::slip::NoteKind;
 
 impl Lexer {
     /// Takes the opening quote of a key or a string.
@@ -16,35 +18,77 @@ impl Lexer {
         input.advance(1);
     }
 
+    /// Takes `character` if it is a single or curly quote, and returns that slip. `text` is `Key` or `String`.
+    pub(super) fn begin_odd_quotes(
+        &mut self,
+        character: char,
+        text: State,
+        input: &mut Input<'_>,
+    ) -> Result<Option<NoteKind>, Exit> {
+        let curly = if text == State::Key { State::CurlyKey } else { State::CurlyString };
+        let (slip, text, quote) = match straightened(character) {
+            Some(quote) => (NoteKind::CurlyQuotes, curly, quote),
+            None if character == '\'' => (NoteKind::SingleQuotes, text, b'\''),
+            None => return Ok(None),
+        };
+        self.forgive(slip)?;
+        self.token = self.character_offset(input);
+        (input.state, self.text, self.quote, self.odd_quote) = (text, text, quote, self.token as u32);
+        self.escapes = Escapes::default();
+        self.take_character(input);
+        Ok(Some(slip))
+    }
+
+    /// Reads a key or string in curly quotes, a character at a time.
+    pub(super) fn curly_text<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        loop {
+            let character = self.peek_character(input).map_err(|exit| self.pause_before(exit, sink))?;
+            match character {
+                ..' ' => return self.raw_control(character as u8, input, sink),
+                _ if character == char::from(self.quote) => return Err(self.fail_in_string(Fault::MixedQuotes, sink)),
+                _ => self.take_character(input),
+            }
+            match character {
+                '\\' => {
+                    input.state = State::Escape;
+                    return Ok(());
+                }
+                _ if straightened(character) != Some(self.quote) => sink.text(character.encode_utf8(&mut [0; 4])),
+                _ if self.text == State::CurlyKey => return Self::end_key(input, sink),
+                _ => return self.end_string(input, sink),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn end_key<S: Sink>(input: &mut Input<'_>, sink: &mut S) -> Step {
+        input.state = State::Colon;
+        Ok(sink.end_key()?)
+    }
+
+    #[inline(always)]
+    fn end_string<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+        (input.state, self.string_end) = (self.after_a_value(), input.offset());
+        Ok(sink.end_string()?)
+    }
+
     #[inline(always)]
     pub(super) fn key_text<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        match self.quoted(input, sink) {
-            Ok(true) => {
-                input.state = State::Colon;
-                Ok(sink.end_key()?)
-            }
-            other => other.map(|_| ()),
-        }
+        if self.quoted(input, sink)? { Self::end_key(input, sink) } else { Ok(()) }
     }
 
     #[inline(always)]
     pub(super) fn string<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.quoted(input, sink) {
-            Ok(true) => {
-                self.string_end = input.offset();
-                self.end_value(input);
-                Ok(sink.end_string()?)
-            }
-            Err(Stop::Starved) if !input.has_more() => {
-                Err(sink.pause_string().map_or(Stop::Halted, |()| Stop::Starved))
-            }
+            Ok(true) => self.end_string(input, sink),
+            Err(starved @ Exit::Stop(Stop::Starved)) => Err(sink.pause_string().map_or_else(Exit::from, |()| starved)),
             other => other.map(|_| ()),
         }
     }
 
     /// Takes text and short escapes. Returns whether it has come to the closing quote, and taken that.
     #[inline(always)]
-    fn quoted<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Result<bool, Stop> {
+    fn quoted<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Result<bool, Exit> {
         loop {
             self.run_of_text(input, sink)?;
             let byte = input.peek()?;
@@ -112,12 +156,12 @@ impl Lexer {
     }
 
     pub(super) fn pause<S: Sink>(&self, sink: &mut S) -> Step {
-        if self.text == State::Key { Ok(()) } else { Ok(sink.pause_string()?) }
+        if matches!(self.text, State::Key | State::CurlyKey) { Ok(()) } else { Ok(sink.pause_string()?) }
     }
 
     /// The sink sees the text before a fault first, as it would have if a chunk had ended there.
     #[cold]
-    pub(super) fn fail_in_string<S: Sink>(&mut self, fault: Fault, sink: &mut S) -> Stop {
+    pub(super) fn fail_in_string<S: Sink>(&mut self, fault: Fault, sink: &mut S) -> Exit {
         self.pause(sink).err().unwrap_or_else(|| self.fail(fault))
     }
 
@@ -133,12 +177,12 @@ impl Lexer {
     #[cold]
     fn raw_control<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
         self.pause(sink)?;
-        self.forgive(Slip::ControlCharacter)?;
+        self.forgive(NoteKind::ControlCharacter)?;
         let offset = input.offset();
         if !std::mem::replace(&mut self.escapes.raw_control, true) {
-            sink.slip(Slip::ControlCharacter, offset)?;
+            sink.slip(NoteKind::ControlCharacter, offset)?;
         }
-        sink.text(&[byte]);
+        sink.word(u64::from(byte), 1);
         input.advance(1);
         if byte == b'\n' {
             self.lines.begin(input.offset(), self.token);

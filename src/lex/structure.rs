@@ -2,13 +2,29 @@
 
 use std::hint::select_unpredictable;
 
-use super::fault::Expected;
 use super::input::Input;
 use super::number::Phase;
+use super::position::Bracket;
 use super::whole::decline;
-use super::{Fault, Lexer, Sink, Slip, State, Step, Stop};
+use super::word::BareKey;
+use super::{Exit, Fault, Lexer, Sink, State, Step, Stop};
 use crate::base::bytes::{ONES, bytes_before};
 use crate::base::kind::{Container, Literal};
+use crate::base::slip::NoteKind;
+
+/// The spellings of the literals: JSON's, and then Python's.
+pub(super) const LITERALS: [(Literal, &str); 6] = [
+    (Literal::True, "true"),
+    (Literal::False, "false"),
+    (Literal::Null, "null"),
+    (Literal::True, "True"),
+    (Literal::False, "False"),
+    (Literal::Null, "None"),
+];
+
+pub(crate) fn literal_of(word: &str) -> Option<Literal> {
+    LITERALS.iter().find(|(_, spelling)| *spelling == word).map(|&(literal, _)| literal)
+}
 
 impl Lexer {
     #[inline(always)]
@@ -27,9 +43,9 @@ impl Lexer {
                 (input.state, self.phase, self.token) = (State::Number, Phase::Start, input.offset());
                 Ok(sink.begin_number()?)
             }
-            b'{' => self.open(Container::Object, input, sink),
-            b'[' => self.open(Container::Array, input, sink),
-            b']' if input.state == State::FirstItem => self.close(input, sink),
+            b'{' => self.open(Bracket::Object, input, sink),
+            b'[' => self.open(Bracket::Array, input, sink),
+            b']' if input.state == State::FirstItem && self.nesting.is_closed_by(b']') => self.close(input, sink),
             _ if input.wants_whole() => self.whole_literal(input, sink).ok_or_else(decline),
             byte => input.apart(|input| self.other_value(byte, input, &mut sink.apart())),
         }
@@ -37,17 +53,12 @@ impl Lexer {
 
     #[inline(never)]
     fn other_value<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) -> Step {
-        let (literal, spelling): (_, &[u8]) = match byte {
-            b't' => (Literal::True, b"true"),
-            b'f' => (Literal::False, b"false"),
-            b'n' => (Literal::Null, b"null"),
-            b'T' if !self.strict => (Literal::True, b"True"),
-            b'F' if !self.strict => (Literal::False, b"False"),
-            b'N' if !self.strict => (Literal::Null, b"None"),
-            _ => return self.odd_value(byte, input, sink),
+        let known = &LITERALS[..if self.strict { 3 } else { 6 }];
+        let Some(index) = known.iter().position(|(_, spelling)| spelling.as_bytes()[0] == byte) else {
+            return self.odd_byte(byte, input, sink);
         };
-        (input.state, self.literal, self.token) = (State::Literal, (literal, spelling), input.offset());
-        Ok(sink.begin_literal(literal)?)
+        (input.state, self.literal, self.token) = (State::Literal, index as u8, input.offset());
+        Ok(sink.begin_literal(known[index].0)?)
     }
 
     #[inline(always)]
@@ -62,57 +73,56 @@ impl Lexer {
                 sink.begin_key();
                 Ok(())
             }
-            b'}' if input.state == State::FirstKey => self.close(input, sink),
+            b'}' if input.state == State::FirstKey && self.nesting.is_closed_by(b'}') => self.close(input, sink),
             _ if input.wants_whole() => Err(decline()),
-            byte => input.apart(|input| self.odd_key(byte, input, &mut sink.apart())),
+            byte => input.apart(|input| self.odd_byte(byte, input, &mut sink.apart())),
         }
     }
 
     #[inline(always)]
     pub(super) fn colon<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         match self.peek_token(input)? {
-            b':' if input.wants_whole() || !self.bare_key => {
+            b':' if input.wants_whole() || self.bare_key == BareKey::None => {
                 (input.state, self.committed) = (State::Value, true);
                 input.advance(1);
                 Ok(())
             }
             _ if input.wants_whole() => Err(decline()),
-            b':' => self.end_bare_key(&mut sink.apart()),
-            byte => input.apart(|input| self.comment_or(Expected::Colon, byte, input)),
+            byte => input.apart(|input| self.odd_byte(byte, input, &mut sink.apart())),
         }
     }
 
     #[inline(always)]
     pub(super) fn after_value<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        match (self.peek_token(input)?, self.nesting.in_object()) {
-            (b',', in_object) => {
-                input.state = if in_object { State::NextKey } else { State::NextItem };
+        match self.peek_token(input)? {
+            b',' => {
+                input.state = if self.nesting.in_object() { State::NextKey } else { State::NextItem };
                 self.committed = true;
                 input.advance(1);
                 Ok(())
             }
-            // One comparison, where two patterns would make three.
-            (byte, in_object) if byte == b']' + (b'}' - b']') * u8::from(in_object) => self.close(input, sink),
+            byte if self.nesting.is_closed_by(byte) => self.close(input, sink),
             _ if input.wants_whole() => Err(decline()),
-            (byte, _) => input.apart(|input| self.odd_separator(byte, input)),
+            byte => input.apart(|input| self.odd_byte(byte, input, &mut sink.apart())),
         }
     }
 
     pub(super) fn after_root(&mut self, input: &mut Input<'_>) -> Step {
         if !self.strict {
-            return Err(Stop::Ended);
+            return Err(Exit::Stop(Stop::Ended));
         }
-        self.white_space(input);
+        self.skip_blanks(input);
         input.peek()?;
         Err(self.fail(Fault::Trailing))
     }
 
     #[inline(always)]
-    fn open<S: Sink>(&mut self, container: Container, input: &mut Input<'_>, sink: &mut S) -> Step {
+    pub(super) fn open<S: Sink>(&mut self, bracket: Bracket, input: &mut Input<'_>, sink: &mut S) -> Step {
         if self.nesting.depth >= self.limits.depth {
             return Err(self.fail(Fault::Depth(self.limits.depth)));
         }
-        self.nesting.push(container);
+        let container = bracket.container();
+        self.nesting.push(bracket);
         input.state = if container == Container::Object { State::FirstKey } else { State::FirstItem };
         self.token = input.offset();
         input.advance(1);
@@ -120,59 +130,63 @@ impl Lexer {
     }
 
     #[inline(always)]
-    fn close<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
+    pub(super) fn close<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
         self.nesting.pop();
-        self.end_value(input);
-        (self.committed, self.token) = (true, input.offset());
+        input.state = self.after_a_value();
+        (self.committed, self.token, self.closed) = (true, input.offset(), input.offset() as u32);
         input.advance(1);
         sink.close()?;
         if input.wants_whole() && self.nesting.depth == 0 {
-            return Err(if self.strict { decline() } else { Stop::Ended });
+            return Err(if self.strict { decline() } else { Exit::Stop(Stop::Ended) });
         }
         Ok(())
     }
 
     #[inline(always)]
     pub(super) fn literal<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {
-        let (literal, spelling) = self.literal;
-        for &letter in &spelling[input.offset() - self.token..] {
+        let (literal, spelling) = LITERALS[usize::from(self.literal)];
+        for &letter in &spelling.as_bytes()[input.offset() - self.token..] {
             if input.peek()? != letter {
-                return Err(self.fail(Fault::Word));
+                return Ok(
+                    input.apart(|input| self.begin_word(&spelling[..input.offset() - self.token], &mut input.state))
+                );
             }
             input.advance(1);
         }
-        self.end_value(input);
-        let noted = if spelling[0].is_ascii_uppercase() { sink.slip(Slip::PythonLiteral, self.token) } else { Ok(()) };
+        input.state = self.after_a_value();
+        let is_python = spelling.as_bytes()[0].is_ascii_uppercase();
+        let noted = if is_python { sink.slip(NoteKind::PythonLiteral, self.token) } else { Ok(()) };
         Ok(sink.end_literal(literal).and(noted)?)
     }
 
     /// The first byte of the next token.
     #[inline(always)]
-    fn peek_token(&mut self, input: &mut Input<'_>) -> Result<u8, Stop> {
+    fn peek_token(&mut self, input: &mut Input<'_>) -> Result<u8, Exit> {
         let byte = input.peek()?;
         if byte > b' ' {
             return Ok(byte);
         }
-        if input.wants_whole() {
-            self.whole_blank(input).ok_or_else(decline)?;
-        } else {
-            self.limited_white_space(input)?;
+        let start = input.offset();
+        match input.block() {
+            Some([b' ', b'!'..=u8::MAX, ..]) => input.advance(1),
+            _ => self.skip_blanks(input),
         }
+        self.add_blank(start, input.offset())?;
         input.peek()
     }
 
+    /// Adds white space to the run that it continues, which has a limit.
     #[inline(always)]
-    fn limited_white_space(&mut self, input: &mut Input<'_>) -> Step {
-        self.white_space(input);
-        if self.blank.end - self.blank.start > self.limits.white_space {
+    pub(super) fn add_blank(&mut self, start: usize, end: usize) -> Step {
+        self.blank = select_unpredictable(self.blank.end == start, self.blank.start, start)..end;
+        if end - self.blank.start > self.limits.white_space {
             return Err(self.fail(Fault::Looping(self.limits.white_space)));
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn white_space(&mut self, input: &mut Input<'_>) {
-        self.blank.start = select_unpredictable(self.blank.end == input.offset(), self.blank.start, input.offset());
+    fn skip_blanks(&mut self, input: &mut Input<'_>) {
         loop {
             // Nearly all white space is spaces or tabs, after at most one line feed.
             let word = input.word();
@@ -189,6 +203,5 @@ impl Lexer {
                 Ok(_) => break,
             }
         }
-        self.blank.end = input.offset();
     }
 }

@@ -3,7 +3,8 @@
 //! Both go through the same [`round`](Lexer::round). The compiler makes a copy for each, and the first stays small.
 
 use super::input::{BLOCK, Ending, Input};
-use super::{Lexer, Sink, State, Step, Stop};
+use super::word::BareKey;
+use super::{Exit, Lexer, Sink, State, Step, Stop};
 
 impl Lexer {
     /// As [`read`](Self::read), and faster on a long text. The lexer must be between characters.
@@ -15,14 +16,14 @@ impl Lexer {
         let mut input = Input::of_text(text, self.offset, self.state);
         loop {
             let step = match self.whole_tokens(&mut input, sink) {
-                Stop::Starved if input.peek().is_err() && input.has_more() => {
+                Exit::NearEnd => {
                     input.pad(&ending);
                     continue;
                 }
-                Stop::Starved => input.taking(false, |input| self.pieces(input, &ending, &mut sink.apart())),
-                stop => Err(stop),
+                Exit::Declined => input.taking(false, |input| self.pieces(input, &ending, &mut sink.apart())),
+                exit => Err(exit),
             };
-            if let Err(stop) = step {
+            if let Err(Exit::Stop(stop)) = step {
                 return (self.leave(input), stop);
             }
         }
@@ -30,16 +31,16 @@ impl Lexer {
 
     /// Reads a text as long as its tokens can be taken whole.
     #[inline(always)]
-    fn whole_tokens<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Stop {
+    fn whole_tokens<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Exit {
         if !self.may_take_whole(input, sink) {
-            return Stop::Starved;
+            return Exit::Declined;
         }
         input.taking(
             true,
             #[inline(always)]
             |input| loop {
-                if let Err(stop) = self.round(input, sink) {
-                    return stop;
+                if let Err(exit) = self.round(input, sink) {
+                    return exit;
                 }
             },
         )
@@ -53,7 +54,7 @@ impl Lexer {
             #[inline(always)]
             |input| loop {
                 match self.round(input, sink) {
-                    Err(Stop::Starved) if input.has_more() => input.pad(ending),
+                    Err(Exit::NearEnd) => input.pad(ending),
                     step => step?,
                 }
                 if self.may_take_whole(input, sink) {
@@ -63,20 +64,16 @@ impl Lexer {
         )
     }
 
-    /// What is asked once, so that no whole token has to.
+    /// The conditions for whole tokens. They are tested here once, and not again for each token.
     #[inline(always)]
     fn may_take_whole<S: Sink>(&self, input: &Input<'_>, sink: &S) -> bool {
         let is_between_tokens = (State::Value as u8..=State::AfterValue as u8).contains(&(input.state as u8));
-        // A scalar at the root ends the value, and white space may go on from the last chunk.
-        let is_usual = match input.peek() {
-            Ok(b'{' | b'[') => true,
-            Ok(b'!'..) => self.nesting.depth > 0,
-            _ => self.nesting.depth > 0 && self.blank.end != input.offset(),
-        };
+        // Only the general way knows that a scalar at the root ends the value.
+        let is_nested = self.nesting.depth > 0 || matches!(input.peek(), Ok(b'{' | b'['));
         sink.takes_whole()
             && is_between_tokens
-            && is_usual
-            && !self.bare_key
-            && self.limits.white_space.min(self.limits.number) >= BLOCK
+            && is_nested
+            && self.bare_key == BareKey::None
+            && self.limits.number >= BLOCK
     }
 }

@@ -1,28 +1,65 @@
 //! One candidate for the value: its tape, its checks, and what was noted on the way.
 
 use super::event::{Event, Listener};
-use super::note::{Note, NoteKind};
+use super::note::Note;
 use super::rule::{Decision, Rule, RuleCheck};
+use super::token::Token;
 use crate::base::error::{Error, ErrorKind, Place};
 use crate::base::kind::Container;
+use crate::base::slip::NoteKind;
 use crate::check::Checker;
 use crate::complete::{Completion, Cutoff, Offender};
+use crate::lex::{Fault, Lexer};
 use crate::schema::{NodeId, Schema, Table};
 use crate::tape::{Segment, Tape, Tip, push_token};
 
 /// The bytes that the notes of a value may take, and likewise its violations. Each holds a pointer, so without a bound
 /// they could grow faster than the text.
-const RECORD_BYTES: usize = 1 << 20;
+const RECORD_BYTES: u32 = 1 << 20;
+
+/// A token that the document has not taken, and has halted the lexer for.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Pause {
+    /// The checker has refused it, but it may have another reading.
+    Refused(Token),
+    /// It ends a value inside a wrapper or a string of JSON.
+    Ending(Token),
+}
+
+/// What the document keeps for the coercions.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Mending {
+    pub(super) pause: Option<Pause>,
+    /// The tape's depth around the innermost value that is in a wrapper or a string of JSON.
+    pub(super) enclosed_depth: Option<usize>,
+    /// Where the open string of JSON begins, which is the offset of every note within it.
+    pub(super) string_offset: Option<usize>,
+    /// The offset of the first `\_` in the open key.
+    pub(super) escaped_underscore: Option<usize>,
+    /// The members left out of the open objects, each with its object's depth.
+    pub(super) left_out: Vec<(usize, String)>,
+    /// A token that the rules get only with the next, since a coercion may take it back.
+    pub(super) deferred: Option<Token>,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Document {
     pub(crate) tape: Tape,
     pub(super) checker: Checker,
-    /// Whether a token needs more than the schema's check: a rule is pending, or it is within a repeated member.
+    /// Whether a token needs more than the schema's check: see [`review`](Self::review).
     pub(super) is_unusual: bool,
     pub(crate) keep_going: bool,
     /// Whether every token takes the general way through the checker.
-    pub(super) is_plain: bool,
+    pub(super) without_fast_paths: bool,
+    pub(super) coerces: bool,
+    /// Whether the root is a list that the parser has opened for the values of the text.
+    pub(super) is_list: bool,
+    /// Whether the tokens that come now are to be taken or refused as they are.
+    pub(super) is_final_reading: bool,
+    /// Whether the root stands in a wrapper that has not ended, and so may not be the answer.
+    pub(super) is_wrapped: bool,
+    /// Made when it is first needed, so that a parser of clean text stays small.
+    pub(super) mending: Option<Box<Mending>>,
     /// How much of the open string the listener has heard.
     pub(super) told: usize,
     pub(super) rules: Vec<RuleCheck>,
@@ -35,21 +72,26 @@ pub(crate) struct Document {
     pub(super) repeated_key: bool,
     /// A bit for each kind of note that there is.
     noted: u64,
-    note_bytes: usize,
-    violation_bytes: usize,
+    note_bytes: u32,
+    violation_bytes: u32,
     /// How many of the violations have their place.
-    placed: usize,
+    placed: u32,
 }
 
 impl Document {
     #[inline(always)]
-    pub(super) fn new(keep_going: bool, is_plain: bool) -> Self {
+    pub(super) fn new(keep_going: bool, coerces: bool, without_fast_paths: bool) -> Self {
         Self {
             checker: Checker::new(NodeId::ROOT, false),
             tape: Tape::default(),
-            is_unusual: is_plain,
+            is_unusual: without_fast_paths,
             keep_going,
-            is_plain,
+            without_fast_paths,
+            coerces,
+            is_list: false,
+            is_final_reading: false,
+            is_wrapped: false,
+            mending: None,
             told: 0,
             rules: Vec::new(),
             notes: Vec::new(),
@@ -66,7 +108,7 @@ impl Document {
 
     /// An empty document with the same rules.
     pub(crate) fn sibling(&self) -> Self {
-        let mut sibling = Self::new(self.keep_going, self.is_plain);
+        let mut sibling = Self::new(self.keep_going, self.coerces, self.without_fast_paths);
         sibling.rules.extend(self.rules.iter().map(|rule| RuleCheck::new(rule.schema())));
         sibling.review();
         sibling
@@ -79,6 +121,7 @@ impl Document {
         self.rules.iter_mut().for_each(RuleCheck::restart);
         self.notes.clear();
         self.violations.clear();
+        (self.mending, self.is_wrapped, self.is_list) = (None, false, false);
         self.review();
         (self.refusal, self.offender) = (None, Offender::Nothing);
         (self.noted, self.note_bytes, self.violation_bytes, self.placed) = (0, 0, 0, 0);
@@ -91,7 +134,7 @@ impl Document {
     }
 
     pub(crate) fn decision(&self, rule: Rule) -> Decision {
-        self.rules.get(rule.0).map_or(Decision::Pending, RuleCheck::decision)
+        self.rules.get(rule.0).filter(|_| !self.is_wrapped).map_or(Decision::Pending, RuleCheck::decision)
     }
 
     /// A valid value to stop with.
@@ -118,8 +161,9 @@ impl Document {
     pub(crate) fn cut(&self, place: Place) -> Error {
         let part = match self.tape.shown().1 {
             Tip::Key => "in a key",
-            Tip::Awaited | Tip::Refused => "before this member's value",
-            Tip::String => "in a string",
+            Tip::Awaited => "before this member's value",
+            Tip::Refused => "in a value",
+            Tip::String | Tip::Choice => "in a string",
             Tip::Number => "in a number",
             Tip::Literal(_) => "in a literal",
             Tip::Nothing if self.tape.top().container == Some(Container::Array) => "in an array",
@@ -130,7 +174,71 @@ impl Document {
 
     /// Works out again whether it is unusual.
     pub(super) fn review(&mut self) {
-        self.is_unusual = self.is_plain || self.tape.in_repeat() || self.rules.iter().any(RuleCheck::is_pending);
+        self.is_unusual = self.without_fast_paths
+            || self.tape.in_repeat()
+            || self.rules.iter().any(RuleCheck::is_pending)
+            || self.mending.as_deref().is_some_and(|mending| {
+                mending.enclosed_depth.or(mending.escaped_underscore).is_some() || !mending.left_out.is_empty()
+            });
+    }
+
+    pub(super) fn mending(&mut self) -> &mut Mending {
+        self.mending.get_or_insert_default()
+    }
+
+    /// Gives the rules a token that the schema has admitted. One that a coercion may take back waits for the next.
+    pub(super) fn tell_rules(&mut self, token: Token, table: &Table) {
+        let Self { checker, tape, rules, mending, .. } = self;
+        let may_be_taken_back = match token {
+            _ if !rules.iter().any(RuleCheck::is_pending) => return,
+            Token::MoreString if tape.shown().1 == Tip::Choice => return,
+            _ if !self.coerces || self.is_final_reading => false,
+            Token::Key(_) => checker.may_leave_out(table),
+            Token::BeginString => checker.may_be_listed() && checker.must_be_listed(table),
+            Token::BeginLiteral(_) => !checker.choices(table).is_empty(),
+            _ => false,
+        };
+        let earlier = match mending {
+            None if !may_be_taken_back => None,
+            _ => std::mem::replace(&mut mending.get_or_insert_default().deferred, may_be_taken_back.then_some(token)),
+        };
+        let mut has_decided = false;
+        for token in earlier.into_iter().chain((!may_be_taken_back).then_some(token)) {
+            rules.iter_mut().for_each(|rule| has_decided |= rule.follow(token, tape));
+        }
+        if has_decided {
+            self.review();
+        }
+    }
+
+    /// The value being read is taken back, but not its key.
+    pub(super) fn forget_deferred_value(&mut self) {
+        self.mending().deferred.take_if(|token| !matches!(token, Token::Key(_)));
+    }
+
+    /// A lexer's fault, with the pointer of the value that it is about.
+    #[cold]
+    pub(super) fn fault_error(&self, lexer: &Lexer) -> Error {
+        let mut pointer = self.tape.tip_path().to_string();
+        if lexer.fault() == Fault::InnerQuote
+            && let Some((child, _)) = self.tape.last_child()
+        {
+            push_token(&mut pointer, child);
+        }
+        lexer.error().with_pointer(pointer)
+    }
+
+    /// Records which value is in doubt after a lexer's fault.
+    pub(super) fn blame(&mut self, lexer: &Lexer) {
+        let is_split = || self.tape.last_child().is_some_and(|(_, last)| lexer.may_have_split(last.class()));
+        self.offender = match lexer.fault() {
+            Fault::Looping(_) => Offender::Nothing,
+            fault if fault.kind() == ErrorKind::Syntax && !self.tape.in_repeat() && is_split() => Offender::LastScalar,
+            _ => Offender::Child,
+        };
+        if self.offender == Offender::LastScalar && !matches!(self.tape.shown().1, Tip::Nothing | Tip::Key) {
+            self.tape.begin(Tip::Refused);
+        }
     }
 
     /// Whether a listener can have heard of it.
@@ -145,9 +253,10 @@ impl Document {
             return;
         }
         let path = self.tape.tip_path();
+        let offset = self.mending.as_ref().and_then(|mending| mending.string_offset).unwrap_or(offset);
         let note = Note { kind, pointer: path.to_string(), offset };
         listener.hear(|| Some(Event::Note { path, note: &note }));
-        self.note_bytes += size_of::<Note>() + note.pointer.len();
+        self.note_bytes = self.note_bytes.saturating_add((size_of::<Note>() + note.pointer.len()) as u32);
         self.noted |= 1 << kind as u8;
         self.notes.push(note);
     }
@@ -157,17 +266,17 @@ impl Document {
     }
 
     pub(super) fn collect(&mut self, violation: Error) {
-        self.violation_bytes += 100 + violation.pointer().len();
+        self.violation_bytes += 100 + violation.pointer().len() as u32;
         self.violations.push(violation);
     }
 
     /// After the lexer was halted, gives what it was halted for the place of the last token. Returns the error if
     /// the document cannot go on.
     pub(super) fn resume(&mut self, place: Place, listener: &mut impl Listener) -> Option<Error> {
-        for violation in &mut self.violations[self.placed..] {
+        for violation in &mut self.violations[self.placed as usize..] {
             *violation = violation.clone().at(place);
         }
-        self.placed = self.violations.len();
+        self.placed = self.violations.len() as u32;
         if std::mem::take(&mut self.repeated_key) {
             self.note(NoteKind::RepeatedKey, place.offset, listener);
             self.tape.drop_repeat();

@@ -1,12 +1,12 @@
 //! Takes the lexer's tokens to the checks, the tape and the listener, in that order.
 
-use super::document::Document;
+use super::document::{Document, Mending, Pause};
 use super::event::{Event, Listener};
-use super::note::NoteKind;
 use super::token::{self, Token};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::kind::{Container, Kind, Literal, Spelling};
-use crate::lex::{Flow, Halt, Sink, Slip};
+use crate::base::slip::NoteKind;
+use crate::lex::{Flow, Halt, Sink};
 use crate::schema::Table;
 use crate::tape::{Tape, Tip, View};
 
@@ -40,11 +40,14 @@ impl<L: Listener> Feed<'_, L> {
     #[cold]
     #[inline(never)]
     pub(super) fn take_slowly(&mut self, token: Token) -> Flow {
-        let Document { checker, tape, is_unusual, is_plain, .. } = &mut *self.document;
+        if let Some(flow) = self.intercept(token) {
+            return flow;
+        }
+        let Document { checker, tape, is_unusual, without_fast_paths, .. } = &mut *self.document;
         if tape.in_repeat() {
             return self.take_repeated(token);
         }
-        if !*is_unusual || *is_plain || token.pass(checker, self.table, tape).is_none() {
+        if !*is_unusual || *without_fast_paths || token.pass(checker, self.table, tape).is_none() {
             token.check(checker, self.table, tape);
             if checker.has_refused() {
                 return self.refuse(token);
@@ -53,6 +56,32 @@ impl<L: Listener> Feed<'_, L> {
         }
         self.share(token);
         Ok(())
+    }
+
+    /// Returns what has become of a token that a coercion bears on.
+    #[inline(always)]
+    fn intercept(&mut self, token: Token) -> Option<Flow> {
+        self.document.mending.as_ref()?;
+        if let Token::Key(_) = token {
+            return self.review_key();
+        }
+        ended_node(token)?;
+        let depth = self.document.tape.depth() - usize::from(matches!(token, Token::Close(_)));
+        let Mending { enclosed_depth, left_out, .. } = self.document.mending();
+        if *enclosed_depth == Some(depth) {
+            // Its text is judged now, as it would have been if a chunk had ended before the quote.
+            let is_refused = matches!(token, Token::EndString(_)) && self.take_slowly(Token::MoreString).is_err();
+            if self.document.refusal.is_none() {
+                self.document.mending().pause =
+                    Some(if is_refused { Pause::Refused(token) } else { Pause::Ending(token) });
+            }
+            return Some(Err(Halt));
+        }
+        if left_out.last().is_some_and(|&(object, _)| object > depth) {
+            left_out.truncate(left_out.partition_point(|&(object, _)| object <= depth));
+            self.document.review();
+        }
+        None
     }
 
     /// Takes a key that the object may have already.
@@ -67,9 +96,8 @@ impl<L: Listener> Feed<'_, L> {
     /// Gives the rules a token that the schema has admitted, and records it.
     #[inline(always)]
     pub(super) fn share(&mut self, token: Token) {
-        let Document { tape, rules, .. } = &mut *self.document;
-        if rules.iter_mut().fold(false, |has_decided, rule| rule.follow(token, tape) | has_decided) {
-            self.document.review();
+        if !self.document.rules.is_empty() {
+            self.document.tell_rules(token, self.table);
         }
         self.record(token);
     }
@@ -83,8 +111,18 @@ impl<L: Listener> Feed<'_, L> {
     /// Puts a token on the tape, and tells the listener.
     #[inline(always)]
     pub(super) fn record(&mut self, token: Token) {
-        let Document { tape, told, .. } = &mut *self.document;
-        if let Token::MoreString | Token::EndString(_) = token {
+        let Document { checker, tape, told, coerces, is_final_reading, .. } = &mut *self.document;
+        if let Token::BeginString = token {
+            *told = 0;
+            if checker.may_be_listed() && *coerces && !*is_final_reading && checker.must_be_listed(self.table) {
+                return tape.begin(Tip::Choice);
+            }
+        }
+        if L::HEARS && matches!(token, Token::MoreString | Token::EndString(_)) {
+            if tape.shown().1 == Tip::Choice {
+                let Token::EndString(_) = token else { return };
+                self.listener.hear(|| Some(Event::Begin { path: tape.path(tape.depth()), kind: Kind::String }));
+            }
             self.listener.hear(|| {
                 let text = tape.tip_text();
                 let new = &text[std::mem::replace(told, text.len())..];
@@ -99,7 +137,6 @@ impl<L: Listener> Feed<'_, L> {
             }
             (Token::Open(_), _) => self.listener.hear(|| Some(Event::Begin { path: path(1), kind: Kind::Object })),
             (Token::BeginString, _) => {
-                *told = 0;
                 self.listener.hear(|| Some(Event::Begin { path: path(0), kind: Kind::String }));
             }
             (_, Some(node)) => {
@@ -132,6 +169,15 @@ fn has_large_exponent(number: &str) -> bool {
     number.bytes().rev().take(3).all(|byte| byte.is_ascii_digit())
 }
 
+/// The node of the value that a token ends.
+#[inline(always)]
+pub(super) fn ended_node(token: Token) -> Option<usize> {
+    match token {
+        Token::Close(node) | Token::EndString(node) | Token::EndNumber(node, _) | Token::EndLiteral(node) => Some(node),
+        _ => None,
+    }
+}
+
 /// Moves the tape past a token. Returns the node of a value that has ended, and is yet to be kept.
 #[inline(always)]
 fn write(token: Token, tape: &mut Tape) -> Option<usize> {
@@ -140,14 +186,10 @@ fn write(token: Token, tape: &mut Tape) -> Option<usize> {
         Token::BeginString => tape.begin(Tip::String),
         Token::BeginNumber => tape.begin(Tip::Number),
         Token::BeginLiteral(literal) => tape.begin(Tip::Literal(literal)),
-        Token::Key(_) | Token::MoreString => {}
-        Token::Close(node) => {
-            tape.close();
-            return Some(node);
-        }
-        Token::EndString(node) | Token::EndNumber(node, _) | Token::EndLiteral(node) => return Some(node),
+        Token::Close(_) => tape.close(),
+        Token::Key(_) | Token::MoreString | Token::EndString(_) | Token::EndNumber(..) | Token::EndLiteral(_) => {}
     }
-    None
+    ended_node(token)
 }
 
 impl<L: Listener> Sink for Feed<'_, L> {
@@ -233,13 +275,22 @@ impl<L: Listener> Sink for Feed<'_, L> {
     }
 
     #[inline]
-    fn text(&mut self, text: &[u8]) {
+    fn text(&mut self, text: &str) {
         self.document.tape.push_text(text);
     }
 
+    fn has_one_item(&self) -> bool {
+        self.document.tape.top().count == 1
+    }
+
     #[inline(always)]
-    fn slip(&mut self, slip: Slip, offset: usize) -> Flow {
-        self.document.note(NoteKind::of(slip), offset, self.listener);
+    fn slip(&mut self, slip: NoteKind, offset: usize) -> Flow {
+        if slip == NoteKind::EscapedUnderscore {
+            // Whether it is one shows at the end of the key.
+            (self.document.mending().escaped_underscore, self.document.is_unusual) = (Some(offset), true);
+        } else {
+            self.document.note(slip, offset, self.listener);
+        }
         Ok(())
     }
 }

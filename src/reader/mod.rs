@@ -1,5 +1,6 @@
 //! Reads one value from its first byte to its last: the lexer's tokens go to the checker, the tape and the listener.
 
+mod coerce;
 mod document;
 mod event;
 mod feed;
@@ -9,23 +10,27 @@ mod rule;
 mod token;
 mod whole;
 
+pub use crate::base::slip::NoteKind;
 pub(crate) use document::Document;
 pub(crate) use event::{Dynamic, Listener, Silent};
 pub use event::{Event, OwnedEvent};
-pub use note::{Note, NoteKind};
+pub use note::Note;
 pub use rule::{Decision, Rule};
 
 use crate::base::error::{Error, Place};
+use crate::base::kind::Class;
 use crate::base::kind::Container;
 use crate::base::limits::Limits;
-use crate::complete::Offender;
-use crate::lex::{Chunk, Discard, Fault, Lexer, Sink, Stop};
-use crate::schema::{Schema, Table};
-use crate::tape::push_token;
+use crate::lex::{Chunk, Discard, Lexer, Sink, Stop};
+use crate::schema::{NodeId, Schema, Table};
+use coerce::{Coercer, Coercion};
 use feed::Feed;
 
 /// The most room that is made on the tape for a chunk, before it is known how much of that is JSON.
 const MOST_RESERVED: usize = 1 << 22;
+
+/// The first byte of each curly quote in UTF-8.
+const CURLY_QUOTE_START: u8 = 0xE2;
 
 /// How a value is read.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,36 +61,55 @@ pub(crate) struct Reader {
     pub(crate) lexer: Lexer,
     pub(crate) document: Document,
     pub(crate) schema: Schema,
+    coercion: Option<Box<Coercion>>,
+    /// Whether the text goes through the coercion, and not straight to the document.
+    is_diverted: bool,
 }
 
 impl Reader {
     #[inline(always)]
     pub(crate) fn new(schema: &Schema, mode: &Mode) -> Self {
-        Self {
-            lexer: Lexer::new(mode.strict, mode.limits),
-            document: Document::new(mode.keep_going, mode.without_fast_paths),
-            schema: schema.clone(),
-        }
+        let document = Document::new(mode.keep_going, !mode.strict && !mode.never_coerces, mode.without_fast_paths);
+        Self::of(schema, Lexer::new(mode.strict, mode.limits), document)
+    }
+
+    #[inline(always)]
+    fn of(schema: &Schema, lexer: Lexer, document: Document) -> Self {
+        Self { lexer, document, schema: schema.clone(), coercion: None, is_diverted: false }
     }
 
     /// A value begins at the next byte. Returns that place.
     #[inline]
     pub(crate) fn begin(&mut self) -> Place {
         self.lexer.restart();
+        (self.coercion, self.is_diverted) = (None, false);
         self.lexer.place()
     }
 
     /// Whether a value that is the whole reply or fence may begin with this byte, which is no bracket.
     pub(crate) fn may_begin_with(&self, byte: u8) -> bool {
-        matches!(byte, b'"' | b'\'' | b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'T' | b'F' | b'N')
+        let table = self.schema.table();
+        let admits = |class| table.admits(NodeId::ROOT, class);
+        let may_be_word = || self.document.coerces && table.choices(NodeId::ROOT).next().is_some();
+        match byte {
+            b'"' | b'\'' | b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'T' | b'F' | b'N' => true,
+            b'.' => admits(Class::Number),
+            // A remark in parentheses or curly quotes would swallow an answer within it.
+            b'(' => admits(Class::Array) && !admits(Class::Object),
+            CURLY_QUOTE_START if !admits(Class::Array) && !admits(Class::Object) => true,
+            _ => (byte.is_ascii_alphabetic() || !byte.is_ascii()) && may_be_word(),
+        }
     }
 
     /// Reads a chunk shorter than [`LONG_CHUNK`](crate::lex::LONG_CHUNK). If it must stop before the end, it returns
     /// how many bytes it took and why.
     #[inline(always)]
     pub(crate) fn read_short<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Option<(usize, Stop)> {
+        if self.is_diverted {
+            return Some((0, Stop::Halted));
+        }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
-        match self.lexer.read_plain(bytes, &mut feed) {
+        match self.lexer.read_continuation(bytes, &mut feed) {
             Some(is_string) if is_string & feed.heeds_growth() => {
                 self.pause_string(listener).then_some((bytes.len(), Stop::Halted))
             }
@@ -104,6 +128,9 @@ impl Reader {
     /// Reads from a chunk of any length. Returns how many bytes it took, which may be only some though the value is open.
     #[inline(always)]
     pub(crate) fn read(&mut self, chunk: &Chunk<'_>, listener: &mut Dynamic<'_>) -> (usize, Progress) {
+        if self.is_diverted {
+            return self.coerce(listener, |coercer| coercer.run(None, chunk.rest()));
+        }
         let (taken, stop) = if listener.0.is_some() { self.lex(chunk, listener) } else { self.lex(chunk, &mut Silent) };
         (taken, self.progress(stop, listener))
     }
@@ -128,19 +155,19 @@ impl Reader {
     pub(crate) fn progress(&mut self, stop: Stop, listener: &mut Dynamic<'_>) -> Progress {
         match stop {
             Stop::Starved => Progress::Open,
-            Stop::Ended => Progress::Ended,
-            Stop::Halted => {
-                self.document.resume(self.lexer.token_place(), listener).map_or(Progress::Open, Progress::Refused)
-            }
-            Stop::Faulted => {
-                self.document.offender = match self.lexer.fault().0 {
-                    Fault::InnerQuote => Offender::LastScalar,
-                    Fault::Looping(_) => Offender::Nothing,
-                    _ => Offender::Child,
-                };
-                Progress::Broken(self.fault())
-            }
+            Stop::Ended if self.document.violations.is_empty() => Progress::Ended,
+            Stop::Halted if self.is_diverted => Progress::Open,
+            _ => self.coerce(listener, |coercer| coercer.run(Some(stop), b"").1),
         }
+    }
+
+    #[inline(never)]
+    fn coerce<T>(&mut self, listener: &mut Dynamic<'_>, work: impl FnOnce(&mut Coercer<'_, '_>) -> T) -> T {
+        let Self { coercion, lexer, document, schema, is_diverted } = self;
+        let coercion = coercion.get_or_insert_default();
+        let result = work(&mut Coercer { coercion, lexer, document, schema, listener });
+        *is_diverted = coercion.diverts();
+        result
     }
 
     /// Lexes on in a value that was refused, only to find its end.
@@ -148,23 +175,24 @@ impl Reader {
         match self.lexer.read(bytes, &mut Discard) {
             (taken, Stop::Starved | Stop::Halted) => (taken, Progress::Open),
             (taken, Stop::Ended) => (taken, Progress::Ended),
-            (taken, Stop::Faulted) => (taken, Progress::Broken(self.fault())),
+            (taken, Stop::Faulted) => (taken, Progress::Broken(self.document.fault_error(&self.lexer))),
         }
     }
 
     /// The text has ended normally, which ends a token at the root that only the next byte could have ended.
     /// [`read`](Self::read), or [`discard`](Self::discard) if `is_refused`, then tells if the value has ended.
     pub(crate) fn end_of_text(&mut self, is_refused: bool, listener: &mut Dynamic<'_>) -> Progress {
-        let flow = if is_refused {
-            self.lexer.end_of_text(&mut Discard)
-        } else {
-            self.lexer.end_of_text(&mut Feed { document: &mut self.document, table: self.schema.table(), listener })
-        };
-        flow.map_or_else(|halt| self.progress(halt.into(), listener), |()| Progress::Open)
+        match is_refused.then(|| self.lexer.end_of_text(&mut Discard)) {
+            Some(Stop::Faulted) => Progress::Broken(self.document.fault_error(&self.lexer)),
+            Some(_) => Progress::Open,
+            None if self.document.tape.is_finished() => Progress::Open,
+            None => self.coerce(listener, |coercer| coercer.end_token()),
+        }
     }
 
     /// Opens an array at the root that has no text. Each value that is read from now on is an item of it.
     pub(crate) fn open_list(&mut self, listener: &mut Dynamic<'_>) {
+        self.document.is_list = true;
         _ = Feed { document: &mut self.document, table: self.schema.table(), listener }.open(Container::Array);
     }
 
@@ -174,25 +202,13 @@ impl Reader {
 
     /// Whether the value broke where a template has a placeholder, such as `<number>`, `...` or a type's name.
     pub(crate) fn broke_at_placeholder(&self) -> bool {
-        matches!(self.lexer.fault().0, Fault::Unexpected(_, b'<' | b'.'))
+        self.lexer.is_at_placeholder()
     }
 
     /// Whether `text` could come next in the value.
     pub(crate) fn could_continue(&self, text: &str) -> bool {
-        self.lexer.clone().read(text.as_bytes(), &mut Discard).1 != Stop::Faulted
-    }
-
-    #[cold]
-    fn fault(&self) -> Error {
-        let (fault, place) = self.lexer.fault();
-        let tape = &self.document.tape;
-        let mut pointer = tape.tip_path().to_string();
-        if fault == Fault::InnerQuote
-            && let Some((child, _)) = tape.last_child()
-        {
-            push_token(&mut pointer, child);
-        }
-        Error::new(fault.kind(), fault.to_string()).at(place).with_pointer(pointer)
+        let mut lexer = self.lexer.clone();
+        lexer.read(text.as_bytes(), &mut Discard).1 != Stop::Faulted && lexer.open_word().is_none()
     }
 }
 

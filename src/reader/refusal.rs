@@ -1,6 +1,6 @@
 //! What becomes of a token that breaks the schema.
 
-use super::document::Document;
+use super::document::{Document, Pause};
 use super::event::Listener;
 use super::feed::Feed;
 use super::token::Token;
@@ -13,10 +13,26 @@ use crate::schema::Scalar;
 use crate::tape::{Tip, View};
 
 impl<L: Listener> Feed<'_, L> {
-    /// Stops at a token that breaks the schema or, to keep going, collects the violation and takes the token.
+    /// Halts at a token that the checker has refused, so that the reader can look for another reading of it.
     #[cold]
     #[inline(never)]
     pub(super) fn refuse(&mut self, token: Token) -> Flow {
+        let Document { tape, coerces, is_final_reading, .. } = &mut *self.document;
+        // Even without coercion, the first letter of `NaN` must not be called null.
+        if *is_final_reading || !(*coerces || matches!(token, Token::BeginLiteral(_))) {
+            return self.reject(token);
+        }
+        if let Token::BeginString | Token::BeginNumber | Token::BeginLiteral(_) = token {
+            tape.begin(Tip::Refused);
+        }
+        self.document.mending().pause = Some(Pause::Refused(token));
+        Err(Halt)
+    }
+
+    /// Stops at a token that breaks the schema or, to keep going, collects the violation and takes the token.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn reject(&mut self, token: Token) -> Flow {
         let prefix = self.refused_prefix(token);
         let Document { checker, tape, keep_going, .. } = &*self.document;
         let early = prefix.map(|length| Subject::Scalar(Scalar::Prefix(Name::new(&tape.tip_text()[..length]))));

@@ -53,7 +53,7 @@ use crate::base::limits::Limits;
 /// use json_sofar::{Parser, Schema};
 ///
 /// let schema = Schema::new(&serde_json::json!({"type": "array", "items": {"type": "integer"}}))?;
-/// let error = Parser::new(&schema).push(r#"[1, 2, ""#).unwrap_err();
+/// let error = Parser::new(&schema).push(r#"[1, 2, "x"#).unwrap_err();
 /// assert_eq!((error.pointer(), error.schema_location()), ("/2", Some("#/items/type")));
 /// # Ok::<(), json_sofar::Error>(())
 /// ```

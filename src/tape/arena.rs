@@ -177,10 +177,15 @@ impl Arena {
         as_text(&self.bytes[node + TEXT_HEADER..][..self.field(node + 1)])
     }
 
+    #[inline(always)]
+    pub(super) fn tail(&self, start: usize) -> &[u8] {
+        &self.bytes[start..self.len()]
+    }
+
     /// The whole characters from `start`, where a node's text begins, to the end.
     #[inline(always)]
     pub(super) fn open_text(&self, start: usize) -> &str {
-        as_text(whole_characters(&self.bytes[start..self.len()]))
+        as_text(whole_characters(self.tail(start)))
     }
 
     #[inline(always)]

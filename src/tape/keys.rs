@@ -29,12 +29,16 @@ impl KeyIndex {
     /// Adds the key at `node`, unless there is one like it. Returns the node of the first with its name.
     #[inline(always)]
     fn add(&mut self, arena: &Arena, node: usize) -> usize {
-        // The table takes its bits from both ends.
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let (text, hash) = (arena.text(node), self.hasher.hash_one(arena.text(node)) as u32);
         let is_same = |&(other, other_hash): &(u32, u32)| other_hash == hash && arena.text(other as usize) == text;
         self.nodes.entry(spread(hash), is_same, |key| spread(key.1)).or_insert((node as u32, hash)).get().0 as usize
     }
+}
+
+/// The table takes its bits from both ends of a hash.
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Level {
@@ -48,7 +52,7 @@ impl Level {
 }
 
 impl Tape {
-    /// Ends the open key. Returns the hash of its name, and whether it is plainly new.
+    /// Ends the open key. Returns the hash of its name, and whether the Bloom filter shows it to be new.
     #[inline(always)]
     pub(crate) fn end_key(&mut self) -> (u64, bool) {
         self.seal_text();
@@ -143,6 +147,18 @@ impl Tape {
     /// Removes the repeated member that has just ended.
     pub(crate) fn drop_repeat(&mut self) {
         self.repeats.pop();
+        self.drop_open_member();
+    }
+
+    /// Removes the member whose key has ended, with all of its value so far.
+    pub(crate) fn drop_open_member(&mut self) {
+        let (key, depth) = (self.top.end, self.depth());
+        let is_last = |index: &&mut KeyIndex| index.depth == depth && index.next == key as usize && index.has_next;
+        if let Some(index) = self.indexes.last_mut().filter(is_last) {
+            let hash = index.hasher.hash_one(self.arena.text(key as usize)) as u32;
+            _ = index.nodes.find_entry(spread(hash), |&(node, _)| node == key).map(|entry| entry.remove());
+            index.has_next = false;
+        }
         self.arena.truncate(self.top.end as usize);
         self.tip = Tip::Nothing;
     }

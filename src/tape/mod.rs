@@ -44,9 +44,11 @@ pub(crate) enum Tip {
     /// The key has ended, and its value has not begun.
     Awaited,
     String,
+    /// A string that must be a listed one. It is not shown until it ends, since its spelling may yet be mended.
+    Choice,
     Number,
     Literal(Literal),
-    /// A value that was refused at its first byte.
+    /// A value that was refused, or is held back for another reading. The tape has nothing of it.
     Refused,
 }
 
@@ -131,7 +133,7 @@ impl Tape {
     pub(crate) fn begin(&mut self, tip: Tip) {
         self.tip = tip;
         let class = match tip {
-            Tip::Key | Tip::String => Class::String,
+            Tip::Key | Tip::String | Tip::Choice => Class::String,
             Tip::Number => Class::Number,
             Tip::Nothing | Tip::Awaited | Tip::Literal(_) | Tip::Refused => return,
         };
@@ -152,8 +154,8 @@ impl Tape {
     }
 
     #[inline]
-    pub(crate) fn push_text(&mut self, text: &[u8]) {
-        self.arena.push(text);
+    pub(crate) fn push_text(&mut self, text: &str) {
+        self.arena.push(text.as_bytes());
     }
 
     /// Lets `write` add text to the tip at the start of some room, and return how much.
@@ -213,6 +215,16 @@ impl Tape {
         self.tip = Tip::Nothing;
     }
 
+    /// Removes the scalar being read, and returns its text.
+    pub(crate) fn retract_tip(&mut self) -> Vec<u8> {
+        if !matches!(std::mem::replace(&mut self.tip, Tip::Refused), Tip::String | Tip::Choice | Tip::Number) {
+            return Vec::new();
+        }
+        let text = self.arena.tail(self.tip_node() + TEXT_HEADER).to_vec();
+        self.arena.truncate(self.tip_node());
+        text
+    }
+
     /// Shortens the open string to `length` bytes, which end a character.
     pub(crate) fn shorten_tip(&mut self, length: usize) {
         self.arena.truncate(self.tip_node() + TEXT_HEADER + self.tip_text()[..length].len());
@@ -221,7 +233,7 @@ impl Tape {
     /// Adds a member's key, known to be new.
     pub(crate) fn push_key(&mut self, key: &str) {
         self.begin(Tip::Key);
-        self.push_text(key.as_bytes());
+        self.push_text(key);
         self.seal_text();
         self.tip = Tip::Awaited;
     }
@@ -229,8 +241,8 @@ impl Tape {
     /// Adds a whole string or number, given in two parts.
     pub(crate) fn push_scalar(&mut self, tip: Tip, text: &str, ending: &str) {
         self.begin(tip);
-        self.push_text(text.as_bytes());
-        self.push_text(ending.as_bytes());
+        self.push_text(text);
+        self.push_text(ending);
         self.seal_text();
         self.keep();
     }

@@ -9,7 +9,7 @@ fn a_violation_is_reported_at_the_byte_that_shows_it() {
     let rows = [
         (r#"{"items": {"type": "number"}}"#, r#"[1, ""#),
         (r#"{"items": {"type": "string"}}"#, "[4"),
-        (r#"{"items": {"type": "string"}}"#, "[n"),
+        (r#"{"items": {"type": "string"}}"#, "[null"),
         (r#"{"items": {"type": "object"}}"#, "[["),
         (r#"{"items": {"enum": ["pass", "fail"]}}"#, r#"["pax"#),
         (r#"{"items": {"maxLength": 2}}"#, r#"["éab"#),
@@ -51,8 +51,8 @@ fn a_cut_names_the_innermost_open_value() {
 #[test]
 fn a_message_says_what_was_expected_and_what_came() {
     let rows: [(_, _, &[&str]); 9] = [
-        (r#"{"type": "number"}"#, r#""3.5""#, &["number", "string"]),
-        (r#"{"type": "array"}"#, r#""[1, 2]""#, &["array", "string"]),
+        (r#"{"type": "number"}"#, r#""3,5""#, &["number", "string"]),
+        (r#"{"type": "array"}"#, r#""1, 2""#, &["array", "string"]),
         (r#"{"maximum": 5}"#, "78", &["5", "78"]),
         (r#"{"enum": ["pass", "fail"]}"#, r#""maybe""#, &["pass", "fail"]),
         (r#"{"required": ["score"]}"#, "{}", &["score"]),

@@ -117,16 +117,6 @@ fn text_that_would_act_on_a_terminal_is_written_as_escapes() {
 }
 
 #[test]
-fn nothing_is_coerced() {
-    assert_readings(&[
-        (r#"{"items": {"type": "number"}}"#, r#"["3.5"]"#, Err(Violation)),
-        (r#"{"items": {"type": "string"}}"#, "[3.5]", Err(Violation)),
-        (r#"{"items": {"type": "boolean"}}"#, r#"["true"]"#, Err(Violation)),
-        (r#"{"items": {"type": "array"}}"#, r#"["[1]"]"#, Err(Violation)),
-    ]);
-}
-
-#[test]
 fn numbers_keep_their_spelling() {
     let text = "[4.20,1E+2,-0,123456789012345678901234567890,0.1000000000000000055511]";
     assert_eq!(fed("{}", text).finish().unwrap().to_string(), text);

@@ -12,7 +12,7 @@ const FOUR: Result<&str, json_sofar::ErrorKind> = Ok(r#"{"score": 4}"#);
 #[test]
 fn a_value_that_opens_the_reply_a_line_or_a_fence_is_checked_at_once() {
     assert_rows(&["", "  ", "Here:\n", "Here:\r\n  ", "Here: ```json\n"], |before| {
-        let pushed = kind(Parser::new(&schema(SCORED)).push(format!("{before}{{\"score\": \"")));
+        let pushed = kind(Parser::new(&schema(SCORED)).push(format!("{before}{{\"score\": \"h")));
         expect(pushed == Err(Violation), pushed)
     });
     assert_readings(&[(SCORED, "{\"score\": \"high\"}\n{\"score\": 4}", Err(Violation))]);
@@ -85,8 +85,8 @@ fn a_scalar_counts_only_as_the_whole_reply_or_fence() {
 #[test]
 fn the_inside_of_a_value_is_never_searched() {
     assert_readings(&[
-        (SCORED, r#"It is {"result": {"score": 4}}."#, Err(Violation)),
-        (SCORED, "[\n{\"score\": 4}\n]", Err(Violation)),
+        (SCORED, r#"It is {"result": {"score": 4}, "n": 1}."#, Err(Violation)),
+        (SCORED, "[\n{\"score\": 4},\n1]", Err(Violation)),
         (SCORED, r#"It is {"score": "x", "was": {"score": 4}}."#, Err(Violation)),
         (SCORED, "{\"a\": 1 oops\n{\"score\": 4}\n}", Err(Syntax)),
     ]);

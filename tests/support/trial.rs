@@ -76,10 +76,10 @@ impl Trial {
         format!("\nschema: {}\nread: {read}\nrest: {rest}", self.source)
     }
 
-    /// The verdict is the oracle's in both modes, and a valid value comes through unchanged.
+    /// The verdict is the oracle's in both modes without coercion, and a valid value comes through unchanged.
     pub fn check_verdict(&self, document: &Document, seed: u64) {
         let valid = self.is_valid(document);
-        for mut parser in [Parser::strict(&self.schema), Parser::new(&self.schema)] {
+        for mut parser in [Parser::strict(&self.schema), Parser::options().coerce(false).build(&self.schema)] {
             let result = read(&mut parser, &chunks(document.text.as_bytes(), 7, seed));
             let right = result.as_ref().map_or(!valid, |value| valid && same(value, document.root.value));
             assert!(right, "valid is {valid}, but got {result:?}{}", self.at(document, document.text.len()));

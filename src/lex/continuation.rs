@@ -1,6 +1,7 @@
-//! A short chunk that only adds to the open key, string or number, or to an indent, as most tokens of a model do.
+//! The fast path for a short chunk that only continues the open key, string, number or indent, as most of a model's
+//! tokens do.
 //!
-//! Whether a chunk is one is as good as random, so that is one branch, and what it waits for is kept short.
+//! The processor cannot predict whether a chunk is such a one, so a single branch decides, on a table lookup.
 
 use std::hint::select_unpredictable;
 
@@ -29,7 +30,7 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-/// The classes that are not plain, by state and phase.
+/// The classes of byte that do more than continue, by state and phase.
 static STOPS: [[u8; 8]; 32] = {
     let mut stops = [[ANY; 8]; 32];
     stops[State::Key as usize] = [NOT_TEXT; 8];
@@ -47,7 +48,7 @@ static STOPS: [[u8; 8]; 32] = {
 impl Lexer {
     /// Returns whether the chunk was a string's; `None` leaves it to [`read`](Self::read).
     #[inline(always)]
-    pub(crate) fn read_plain<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> Option<bool> {
+    pub(crate) fn read_continuation<S: Sink>(&mut self, bytes: &[u8], sink: &mut S) -> Option<bool> {
         let length = bytes.len();
         (1..8).contains(&length).then_some(())?;
         let class = |at: usize| CLASSES[usize::from(bytes[at.min(length - 1)])];
