@@ -21,7 +21,7 @@ use crate::Error;
 pub enum Delta<'a> {
     /// More of the answer.
     Content(Cow<'a, str>),
-    /// More reasoning, which is not kept. Empty text says that the model is reasoning out of sight.
+    /// More reasoning. Empty text says that the model is reasoning out of sight.
     Reasoning(Cow<'a, str>),
     /// More of a refusal.
     Refusal(Cow<'a, str>),
@@ -72,9 +72,41 @@ pub enum Delta<'a> {
 pub(crate) enum Channel {
     Content,
     Reasoning,
+    /// What the model tells the user on its way to the answer.
+    Commentary,
     Refusal,
     Arguments(Option<u64>),
     ParsedArguments(Option<u64>),
+}
+
+impl Channel {
+    /// Whether this is the content or a call.
+    pub(crate) fn is_part(self) -> bool {
+        matches!(self, Self::Content | Self::Arguments(_) | Self::ParsedArguments(_))
+    }
+}
+
+/// What a body can say beyond the public deltas.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Signal<'a> {
+    /// The body broke off in an event that had more of the answer, or of a call.
+    LostText,
+    /// A block of the content begins, which a fallback may take back.
+    TextBlock,
+    /// Output begins that is neither the content nor a call, such as the input of a tool that takes free text.
+    OtherOutput,
+    /// The latest call is to a tool in this namespace.
+    Namespace(&'a str),
+    /// A closing event repeats the end of the content, or all of a call's arguments.
+    Repeated(Channel, &'a [u8]),
+    /// Some output did not arrive whole, for the reason that the clause gives.
+    Incomplete(Option<Channel>, &'a str),
+    /// Some output cannot be read, for the reason that the clause gives.
+    Unreadable(&'a str),
+    /// Another model takes over. The calls so far, and a block that is incomplete, no longer count.
+    Fallback,
+    /// JSON that a follow-up must send back, such as a signature.
+    Keep(&'a [u8]),
 }
 
 /// Receives a reply. Text comes as bytes, since its reader checks the encoding anyway.
@@ -89,8 +121,20 @@ pub(crate) trait Sink {
     fn take_appended(&mut self, _channel: Channel) -> Result<(), Error> {
         Ok(())
     }
-    /// The body broke off in an event that had more of the answer, or of a call.
-    fn lose_text(&mut self) {}
+    fn signal(&mut self, _signal: Signal<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// What came with a [`Signal::Keep`], and how far the reply had got by then.
+#[derive(Debug, Clone)]
+#[allow(dead_code)]
+pub(crate) struct Kept {
+    pub(crate) json: Vec<u8>,
+    pub(crate) content_end: usize,
+    pub(crate) reasoning_end: usize,
+    /// How many calls had begun.
+    pub(crate) calls: usize,
 }
 
 /// A sink that only notes whether there was more of the answer, or of a call.
@@ -101,7 +145,7 @@ pub(super) struct Probe {
 
 impl Sink for Probe {
     fn text(&mut self, channel: Channel, _: &[u8]) -> Result<(), Error> {
-        self.has_text |= channel != Channel::Reasoning;
+        self.has_text |= channel.is_part() || channel == Channel::Refusal;
         Ok(())
     }
 

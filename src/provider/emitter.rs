@@ -2,23 +2,25 @@
 
 use std::borrow::Cow;
 
-use super::delta::{Channel, Delta, Sink};
-use super::json::Node;
+use super::delta::{Channel, Delta, Signal, Sink};
+use super::json::{Node, string};
+use super::origin::Origin;
 use super::pieces::Pieces;
-use super::server::Server;
+use super::unreadable;
 use crate::Error;
-
-/// What a body says of where it comes from.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Origin {
-    pub(crate) server: Option<Server>,
-}
 
 /// What outlasts an event.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Memory {
     pub(super) pieces: Pieces,
     pub(super) origin: Origin,
+    /// The choice to read, and whether it has come.
+    pub(super) choice: (u64, bool),
+    pub(super) has_choices: bool,
+    /// Some content or a call has come.
+    has_output: bool,
+    /// The message has ended, so any more output is another's.
+    pub(super) is_closed: bool,
     output_tokens: Option<u64>,
     reasoning_tokens: Option<(u64, bool)>,
 }
@@ -54,6 +56,106 @@ impl<'a> Emitter<'a> {
         Ok(self.piece.filter(|_| self.emitted == 1))
     }
 
+    pub(super) fn is_silent(&self) -> bool {
+        self.emitted == 0
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.memory.is_closed
+    }
+
+    /// Whether the choice with this index is the one to read.
+    pub(super) fn is_chosen(&mut self, index: u64) -> bool {
+        self.memory.has_choices = true;
+        let (chosen, has_come) = &mut self.memory.choice;
+        *has_come |= index == *chosen;
+        index == *chosen
+    }
+
+    /// A message begins, which must be the first to have any output.
+    pub(super) fn begin_message(&mut self, id: Node<'_>, model: Node<'_>) {
+        if self.memory.has_output || self.memory.is_closed {
+            return self.fail(unreadable::second_message());
+        }
+        let origin = &mut self.memory.origin;
+        (origin.id, origin.model) = (id.text().map(Cow::into_owned), model.text().map(Cow::into_owned));
+    }
+
+    /// For a stream with no opening event, in which a message is known by its id.
+    pub(super) fn identify(&mut self, id: Node<'_>, model: Node<'_>) {
+        let Origin { id: known_id, model: known_model, .. } = &self.memory.origin;
+        let is_new = match known_id {
+            Some(known) => id.text().is_some_and(|id| id != *known),
+            None => !self.memory.has_output && (id.text().is_some() || known_model.is_none() && model.text().is_some()),
+        };
+        if is_new {
+            self.emitted += 1;
+            self.begin_message(id, model);
+        }
+    }
+
+    /// The message is over. Unlike [`end`](Self::end), this does not stand in for a finish reason.
+    pub(super) fn close(&mut self) {
+        self.emitted += 1;
+        self.memory.is_closed = true;
+    }
+
+    pub(super) fn end(&mut self) {
+        self.close();
+        self.delta(Delta::End);
+    }
+
+    fn note_output(&mut self) {
+        if self.memory.is_closed {
+            self.fail(unreadable::second_message());
+        }
+        self.memory.has_output = true;
+    }
+
+    pub(super) fn signal(&mut self, signal: Signal<'_>) {
+        self.emitted += 1;
+        if self.result.is_ok() {
+            self.result = self.sink.signal(signal);
+        }
+    }
+
+    /// Keeps a value for a follow-up. It comes after the text or the call that it belongs to.
+    pub(super) fn keep(&mut self, node: Node<'_>) {
+        match node.spelling() {
+            _ if !node.exists() || node.is_open() => {}
+            inside if node.is_string() => self.signal(Signal::Keep(&[b"\"", inside, b"\""].concat())),
+            json => self.signal(Signal::Keep(json)),
+        }
+    }
+
+    /// The strings of a closing event, which repeat what has been streamed.
+    pub(super) fn repeated<'n>(&mut self, channel: Channel, strings: impl IntoIterator<Item = Node<'n>>) {
+        let mut text = std::mem::take(&mut self.memory.pieces.decoded);
+        text.clear();
+        for node in strings.into_iter().filter(|node| node.is_string() && !node.is_open()) {
+            string::unescape(node.spelling(), &mut text);
+        }
+        if !text.is_empty() && channel.is_part() {
+            self.signal(Signal::Repeated(channel, &text));
+        }
+        self.memory.pieces.decoded = text;
+    }
+
+    /// Output of a type that the dialect does not know, and that may be a piece of the answer.
+    pub(super) fn unknown(&mut self, kind: Node<'_>) {
+        let clause = format!("it holds text of the unknown type `{}`", kind.text().unwrap_or_default());
+        self.signal(Signal::Unreadable(&clause));
+    }
+
+    /// A finish reason, or with [`Delta::NativeFinish`] another beside it. What is no string is a word too.
+    pub(super) fn reason<'n>(&mut self, delta: fn(Cow<'n, str>) -> Delta<'n>, node: Node<'n>) {
+        if node.is_string() {
+            self.word(delta, node);
+        } else if node.exists() {
+            self.delta(delta(String::from_utf8_lossy(node.spelling())));
+        }
+    }
+
     pub(super) fn origin(&mut self) -> &mut Origin {
         &mut self.memory.origin
     }
@@ -79,6 +181,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn bytes(&mut self, channel: Channel, text: &[u8]) {
+        self.note_output();
         self.emitted += 1;
         if self.result.is_ok() {
             self.result = self.sink.text(channel, text);
@@ -106,6 +209,9 @@ impl<'a> Emitter<'a> {
             node.spelling();
             return false;
         }
+        if channel.is_part() {
+            self.note_output();
+        }
         self.emitted += 1;
         if self.result.is_ok() {
             self.result = self.memory.pieces.pass(channel, node.unmarked_spelling(), self.sink);
@@ -113,15 +219,24 @@ impl<'a> Emitter<'a> {
         true
     }
 
-    /// The model is reasoning, with no text to show.
-    pub(super) fn reasoning(&mut self) {
-        self.delta(Delta::Reasoning("".into()));
+    /// The model is reasoning, with this text to show if it is any.
+    pub(super) fn reasoning(&mut self, text: Node<'_>) {
+        if !self.piece(Channel::Reasoning, text) {
+            self.delta(Delta::Reasoning("".into()));
+        }
+    }
+
+    pub(super) fn namespace(&mut self, node: Node<'_>) {
+        if let Some(namespace) = node.text() {
+            self.signal(Signal::Namespace(&namespace));
+        }
     }
 
     /// Starts a call or points at one, if there is an id or a name.
     pub(super) fn call(&mut self, index: Option<u64>, id: Node<'_>, name: Node<'_>) {
         let (id, name) = (id.text(), name.text());
         if id.is_some() || name.is_some() {
+            self.note_output();
             self.delta(Delta::Call { index, id, name, arguments: "".into() });
         }
     }

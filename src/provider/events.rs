@@ -3,14 +3,15 @@
 use base64::Engine;
 
 use super::decoder::Decoder;
-use super::delta::{Delta, Probe, Sink};
+use super::delta::{Delta, Probe, Signal, Sink};
 use super::dialects::spec::Context;
 use super::dialects::{Dialect, errors};
-use super::emitter::{Emitter, Memory, Origin};
+use super::emitter::{Emitter, Memory};
 use super::framing::sse::{self, Data};
 use super::framing::{Framer, binary, objects};
 use super::json::{self, Fault, Json, Tokens};
 use super::learned::Frames;
+use super::origin::Origin;
 use super::pattern::Pattern;
 use super::unreadable;
 use crate::{Error, Limits};
@@ -61,11 +62,13 @@ pub(super) fn max_depth(limits: &Limits) -> usize {
 }
 
 impl Events {
-    pub(super) fn new(dialect: Option<Dialect>, limits: &Limits, learns_frames: bool) -> Self {
+    pub(super) fn new(dialect: Option<Dialect>, choice: u64, limits: &Limits, learns_frames: bool) -> Self {
+        let mut memory = Memory::default();
+        memory.choice.0 = choice;
         Self {
             decoder: Decoder::new(dialect),
             tokens: Tokens::default(),
-            memory: Memory::default(),
+            memory,
             frames: Frames::default(),
             headers_length: None,
             learns_frames,
@@ -145,6 +148,16 @@ impl Events {
             (Framer::Objects(_), b"]") => self.end(event, sink),
             (Framer::Objects(_), b"[") => Ok(()),
             (Framer::Objects(_), _) => Err(unreadable::quoting("expected a JSON object, found", &event[..1]).into()),
+        }
+    }
+
+    /// Reads an event, or a body that is not streamed, whose framing a client library has taken off.
+    pub(super) fn read_chunk(&mut self, chunk: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
+        match chunk.trim_ascii() {
+            b"[DONE]" => self.end(chunk, sink),
+            _ if self.replay_one(chunk, sink)? => Ok(()),
+            [b'{', ..] => self.parse(chunk, Context::default(), Some((chunk, 0)), sink),
+            _ => Err(unreadable::quoting("a chunk is not a JSON object", chunk).into()),
         }
     }
 
@@ -235,7 +248,7 @@ impl Events {
             let mut probe = Probe::default();
             self.decoder.read(json.root(), context, &mut Emitter::new(&mut probe, &mut self.memory, true));
             if probe.has_text {
-                sink.lose_text();
+                sink.signal(Signal::LostText).map_err(Failure::Passed)?;
             }
             return Ok(());
         }
@@ -256,7 +269,8 @@ impl Events {
     fn end(&mut self, marker: &[u8], sink: &mut dyn Sink) -> Result<(), Failure> {
         self.leave_frames(sink)?;
         self.note_stranger(marker);
-        sink.delta(Delta::End).map_err(Failure::Passed)
+        self.memory.is_closed = true;
+        if self.decoder.may_omit_reason() { sink.delta(Delta::End).map_err(Failure::Passed) } else { Ok(()) }
     }
 
     fn fail(&mut self, message: String, sink: &mut dyn Sink) -> Result<(), Failure> {
@@ -275,6 +289,12 @@ impl Events {
 
     /// A body of which nothing was understood must not pass for an empty reply.
     pub(super) fn check_understood(&mut self) -> Result<(), Error> {
-        self.stranger.take().filter(|_| !self.decoder.has_understood).map_or(Ok(()), Err)
+        match (self.stranger.take(), self.memory.choice) {
+            (Some(error), _) if !self.decoder.has_understood => Err(error),
+            (_, (choice @ 1.., false)) if self.memory.is_closed || self.memory.has_choices => {
+                Err(unreadable::because(format!("the body has no choice with the index {choice}")))
+            }
+            _ => Ok(()),
+        }
     }
 }

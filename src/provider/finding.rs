@@ -23,6 +23,10 @@ pub enum FindingKind {
     LimitTooSmall,
     /// A stream does not ask for usage, without which a hidden limit cannot be told from the one asked for.
     NoUsage,
+    /// The schema is under a name that the server ignores.
+    IgnoredSchema,
+    /// A call in the conversation has arguments that are not whole JSON, which servers answer with an error.
+    CutCall,
 }
 
 impl FindingKind {
@@ -34,6 +38,8 @@ impl FindingKind {
             Self::BothLimitNames => "both-limit-names",
             Self::LimitTooSmall => "limit-too-small",
             Self::NoUsage => "no-usage",
+            Self::IgnoredSchema => "ignored-schema",
+            Self::CutCall => "cut-call",
         }
     }
 }

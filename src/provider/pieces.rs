@@ -9,7 +9,7 @@ use crate::Error;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Pieces {
-    decoded: Vec<u8>,
+    pub(super) decoded: Vec<u8>,
     /// The escape of a high surrogate that ended a piece, until the next piece brings the low one.
     half_characters: BTreeMap<Channel, Vec<u8>>,
 }

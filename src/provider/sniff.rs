@@ -1,8 +1,7 @@
 //! Tells a provider's body from a model's own text, for input that may be either.
 
-use super::decoder::recognise;
-use super::dialects::spec::Context;
-use super::dialects::{errors, specs};
+use super::decoder::is_reply;
+use super::dialects::{envelope, errors, specs};
 use super::framing;
 use super::json::{self, Fault, Json, Node, Token};
 use crate::Limits;
@@ -12,6 +11,8 @@ use crate::Limits;
 pub(crate) enum Signature {
     /// Nothing of a provider.
     None,
+    /// A JSON object of no known shape. Unless that is final, more of it may yet show a provider's.
+    Json { is_final: bool },
     /// A provider's framing, or something else that no model wrote.
     Framing,
     /// JSON in the shape of a provider's reply.
@@ -21,6 +22,9 @@ pub(crate) enum Signature {
     /// JSON with little but a `message` or a `detail`, as some providers' errors have.
     Message,
 }
+
+/// An object that has no key of a provider's in so many bytes is not waited for.
+const PATIENCE: usize = 64 << 10;
 
 /// Holds the input back until it has shown what it is.
 #[derive(Debug, Clone)]
@@ -45,7 +49,8 @@ impl Sniffer {
         if self.held.len() >= self.max_held {
             return Some(self.finish());
         }
-        if self.held.len() < self.next_look {
+        let has_run_out_of_patience = (self.held.len() - input.len()..self.held.len()).contains(&(2 * PATIENCE));
+        if self.held.len() < self.next_look && !has_run_out_of_patience {
             return None;
         }
         self.next_look = match self.held.len() {
@@ -60,8 +65,20 @@ impl Sniffer {
         self.look(true).unwrap_or(Signature::None)
     }
 
-    pub(crate) fn into_held(self) -> Vec<u8> {
-        self.held
+    pub(crate) fn take_held(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.held)
+    }
+
+    /// The JSON that a signature rests on, and the keys of its first object.
+    pub(crate) fn opening(&self) -> (&[u8], Vec<String>) {
+        let text = &self.held[framing::filler_length(&self.held)..];
+        let start = memchr::memchr(b'{', text).unwrap_or_default();
+        let (object, mut tokens) = (&text[start..text.len().min(start + PATIENCE)], Vec::new());
+        _ = json::index(object, self.max_depth, &mut tokens);
+        let json = Json { text: object, tokens: &tokens };
+        let keys = json.root().members().filter_map(|(key, _)| key.text()).map(String::from).collect();
+        let length = if json.root().is_open() { object.len() } else { json.root().spelling().len() };
+        (&text[..start + length], keys)
     }
 
     fn look(&self, is_last: bool) -> Option<Signature> {
@@ -75,7 +92,7 @@ impl Sniffer {
             [b'[', items @ ..] => match items.trim_ascii_start() {
                 [] => None,
                 item @ [b'{', ..] => match self.look_at_object(item, is_last)? {
-                    Signature::Message => Some(Signature::None),
+                    Signature::Message => Some(Signature::Json { is_final: true }),
                     signature => Some(signature),
                 },
                 _ => Some(Signature::None),
@@ -89,15 +106,21 @@ impl Sniffer {
     }
 
     fn look_at_object(&self, text: &[u8], is_last: bool) -> Option<Signature> {
-        // The index ends with the first object, whatever follows.
         let mut tokens: Vec<Token> = Vec::new();
-        let may_go_on = json::index(text, self.max_depth, &mut tokens) == Err(Fault::Open) && !is_last;
+        if let Some(text) = text.get(..PATIENCE) {
+            let is_long = json::index(text, self.max_depth, &mut tokens) == Err(Fault::Open);
+            let json = Json { text, tokens: &tokens };
+            if is_long && !json.root().members().any(|(key, _)| is_providers_key(key)) && !is_reply(json.root()) {
+                return Some(Signature::Json { is_final: true });
+            }
+        }
+        // The index ends with the first object, whatever follows.
+        let is_cut = json::index(text, self.max_depth, &mut tokens) == Err(Fault::Open);
         let json = Json { text, tokens: &tokens };
         let object = json.root();
-        let has_foreign_key = !object.members().all(|(key, _)| is_providers_key(key));
-        let is_reply = recognise(object, Context::default()).is_some();
-        if may_go_on {
-            return (self.is_hasty && has_foreign_key && !is_reply).then_some(Signature::None);
+        let (has_foreign_key, is_reply) = (!object.members().all(|(key, _)| is_providers_key(key)), is_reply(object));
+        if is_cut && !is_last {
+            return (self.is_hasty && has_foreign_key && !is_reply).then_some(Signature::Json { is_final: false });
         }
         let is_nested_error = object.get("error").get("message").is_string();
         Some(if is_reply {
@@ -106,6 +129,8 @@ impl Sniffer {
             Signature::Error
         } else if errors::is_bare_message(object) && !has_foreign_key && !object.is_open() {
             Signature::Message
+        } else if is_cut || !object.is_open() {
+            Signature::Json { is_final: true }
         } else {
             Signature::None
         })
@@ -113,7 +138,7 @@ impl Sniffer {
 }
 
 fn is_providers_key(key: Node<'_>) -> bool {
-    let lists = specs().map(|spec| spec.body_keys).chain([errors::KEYS]);
+    let lists = specs().map(|spec| spec.body_keys).chain([errors::KEYS, envelope::KEYS]);
     lists.flat_map(|keys| keys.split(' ')).any(|known| key.is(known))
 }
 
@@ -134,9 +159,16 @@ fn look_at_lines(text: &[u8], is_last: bool) -> Option<Signature> {
             is_stream |= text.starts_with(b": ");
         } else if FRAMINGS.iter().chain(&PAGES).chain(&PREAMBLES).any(may_open) {
             break;
-        } else if !PREAMBLES.iter().any(opens) {
+        } else if !PREAMBLES.iter().any(opens) && !may_be_field(line) {
             return Some(Signature::None);
         }
     }
     is_last.then_some(if is_stream { Signature::Framing } else { Signature::None })
+}
+
+/// Whether a line, or the start of one, may be a field that readers of a stream ignore, such as `x-trace: 7`.
+fn may_be_field(line: &[u8]) -> bool {
+    let name = line.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    let is_plain = line.len() <= 256 && !line.iter().any(|byte| b"{[<".contains(byte));
+    name > 0 && line.get(name).is_none_or(|&byte| byte == b':') && is_plain
 }

@@ -1,17 +1,21 @@
 //! The kinds of finish reason. Each dialect lists its words for them.
 
-/// Of two that are given for one reply, the greater counts.
+/// Of two that are given for one reply, the greater tells why it stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Stop {
     Normal,
     /// A stop sequence, which is a normal finish too.
     Sequence,
+    /// Every word that no dialect lists.
     Fault,
-    Other,
     /// The token limit.
     Length,
     /// The end of the context window.
     ContextFull,
+    /// The turn is not over, and goes on if it is sent back.
+    Pause,
+    /// The server found the model repeating itself.
+    Loop,
     Filter,
     Refusal,
 }

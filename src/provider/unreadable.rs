@@ -14,6 +14,10 @@ pub(super) fn quoting(reason: &str, bytes: &[u8]) -> Error {
     because(format!("{reason}: {}", Excerpt(&start, 120)))
 }
 
+pub(super) fn second_message() -> Error {
+    because("a second message begins in it, as when a gateway starts again or a file holds several replies")
+}
+
 pub(super) fn too_large(limit: usize) -> Error {
     Error::new(ErrorKind::Limit, format!("an event is longer than the limit of {limit} bytes (`Limits::event`)"))
 }

@@ -2,9 +2,9 @@
 
 use super::delta::Sink;
 use super::dialects::Dialect;
-use super::emitter::Origin;
 use super::events::{Events, Failure};
 use super::framing::{self, Framer};
+use super::origin::Origin;
 use super::unreadable;
 use crate::{Error, Limits};
 
@@ -25,10 +25,10 @@ pub(crate) struct Wire {
 }
 
 impl Wire {
-    pub(crate) fn new(dialect: Option<Dialect>, limits: &Limits, learns_frames: bool) -> Self {
+    pub(crate) fn new(dialect: Option<Dialect>, choice: u64, limits: &Limits, learns_frames: bool) -> Self {
         // The index holds offsets in 32 bits.
         let max_event = limits.event.min(i32::MAX as usize);
-        let events = Events::new(dialect, limits, learns_frames);
+        let events = Events::new(dialect, choice, limits, learns_frames);
         Self { framer: None, events, pending: Vec::new(), offset: 0, max_event }
     }
 
@@ -46,6 +46,15 @@ impl Wire {
             input = self.replay(input, sink);
         }
         if input.is_empty() { self.events.flush(sink) } else { self.push_rest(input, sink) }
+    }
+
+    pub(crate) fn push_chunk(&mut self, chunk: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
+        if chunk.len() > self.max_event {
+            return Err(unreadable::too_large(self.max_event));
+        }
+        let result = self.events.read_chunk(chunk, sink);
+        self.events.flush(sink)?;
+        result.map_err(|failure| failure.into_error(0))
     }
 
     #[inline(never)]

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::cache::SchemaCache;
 use crate::base::error::Excerpt;
 use crate::provider::{Dialect, Origin, Request, SchemaText, Server, TokenLimit};
 use crate::{Error, ErrorKind, Limits, Schema};
@@ -17,18 +18,21 @@ pub(super) struct Asked {
     pub(super) server: Option<Server>,
     /// The tools that the caller named, which come before the request's.
     pub(super) own_tools: Vec<(String, Schema)>,
+    pub(super) cache: Option<SchemaCache>,
+    /// Why the request cannot be used.
+    pub(super) error: Option<Error>,
     content: Compiled,
     /// One for each tool of the request.
     tools: Vec<Compiled>,
 }
 
 impl Asked {
-    pub(super) fn read(&mut self, read: impl FnOnce(&mut Request)) {
+    pub(super) fn read(&mut self, read: impl FnOnce(&mut Request) -> Result<(), Error>) {
         self.has_request = true;
         self.request.schema = None;
-        read(&mut self.request);
+        self.error = read(&mut self.request).err();
         self.content = OnceLock::new();
-        self.tools.resize(self.request.tools.len(), OnceLock::new());
+        self.tools.resize(self.request.tools.named.len(), OnceLock::new());
     }
 
     /// The limit that a server which honours every name would stop at.
@@ -47,36 +51,70 @@ impl Asked {
     }
 
     pub(super) fn content_schema(&self, limits: &Limits) -> Result<Option<&Schema>, Error> {
-        self.request.schema.as_ref().map(|text| compile(text, &self.content, None, limits)).transpose()
+        self.request.schema.as_ref().map(|text| self.compile(text, &self.content, None, limits)).transpose()
     }
 
     pub(super) fn tool_names(&self) -> impl Iterator<Item = &str> {
-        let requested = self.request.tools.iter().map(|tool| &*tool.name);
+        let requested = self.request.tools.named.iter().map(|tool| &*tool.name);
         let own = self.own_tools.iter().map(|(name, _)| name.as_str());
         own.clone().chain(requested.filter(move |&name| own.clone().all(|own| own != name)))
     }
 
-    pub(super) fn tool_schema(&self, name: &str, limits: &Limits) -> Result<Option<&Schema>, Error> {
+    pub(super) fn has_tools(&self) -> bool {
+        self.request.tools.has_any || !self.own_tools.is_empty()
+    }
+
+    /// The schema of a call's arguments, if its tool has one.
+    ///
+    /// # Errors
+    ///
+    /// If that does not compile, or if tools are declared and this is none of them.
+    pub(super) fn tool_schema(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+        limits: &Limits,
+    ) -> Result<Option<&Schema>, Error> {
         if let Some((_, schema)) = self.own_tools.iter().rfind(|(own, _)| own == name) {
             return Ok(Some(schema));
         }
-        let tool = self.request.tools.iter().zip(&self.tools).find(|(tool, _)| *tool.name == *name);
-        tool.and_then(|(tool, slot)| Some(compile(tool.schema.as_ref()?, slot, Some(name), limits))).transpose()
+        let tools = &self.request.tools;
+        match tools.find(namespace, name) {
+            Some(position) => {
+                let text = tools.named[position].schema.as_ref();
+                text.map(|text| self.compile(text, &self.tools[position], Some(name), limits)).transpose()
+            }
+            None if !self.has_tools() || tools.allows_unlisted(namespace) => Ok(None),
+            None => {
+                let place = namespace.map(|name| format!(" in `{}`", Excerpt(name, 80))).unwrap_or_default();
+                let offered: Vec<_> = self.tool_names().take(20).collect();
+                let offered = if offered.is_empty() { "none with a name".to_owned() } else { offered.join(", ") };
+                let message =
+                    format!("no tool of this name was offered{place}; the tools are: {}", Excerpt(&offered, 300));
+                Err(Error::new(ErrorKind::Violation, message))
+            }
+        }
     }
-}
 
-fn compile<'a>(
-    text: &SchemaText,
-    slot: &'a Compiled,
-    tool: Option<&str>,
-    limits: &Limits,
-) -> Result<&'a Schema, Error> {
-    let compiled = slot.get_or_init(|| {
-        let json = text.parse().map_err(|error| Error::new(ErrorKind::Schema, format!("it is not JSON: {error}")))?;
-        Schema::options().limits(*limits).build(&json)
-    });
-    compiled.as_ref().map_err(|error| {
-        let owner = tool.map_or("the content".to_owned(), |tool| format!("the tool `{}`", Excerpt(tool, 80)));
-        Error::new(ErrorKind::Schema, format!("the request's schema for {owner} cannot be used: {error}"))
-    })
+    fn compile<'a>(
+        &self,
+        text: &SchemaText,
+        slot: &'a Compiled,
+        tool: Option<&str>,
+        limits: &Limits,
+    ) -> Result<&'a Schema, Error> {
+        let compile = || {
+            let json =
+                text.parse().map_err(|error| Error::new(ErrorKind::Schema, format!("it is not JSON: {error}")))?;
+            Schema::options().limits(*limits).build(&json)
+        };
+        let compiled = slot.get_or_init(|| match &self.cache {
+            Some(cache) => cache.get_or_compile(text, limits.steps, compile),
+            None => compile(),
+        });
+        compiled.as_ref().map_err(|error| {
+            let owner = tool.map_or("the content".to_owned(), |tool| format!("the tool `{}`", Excerpt(tool, 80)));
+            Error::new(ErrorKind::Schema, format!("the request's schema for {owner} cannot be used: {error}"))
+        })
+    }
 }

@@ -1,111 +1,11 @@
-//! The tool calls of a reply: which call a piece belongs to, and when its arguments can be parsed.
+//! The tool calls of a reply, and which of them a piece belongs to.
 
 use std::collections::BTreeMap;
 
 use super::asked::Asked;
-use super::text::{Listener, Part, Text};
-use crate::{Decision, Error, ErrorKind, Parser, ParserOptions, Rule, Schema};
-
-/// A tool call while it arrives.
-#[derive(Debug, Clone)]
-pub struct Call {
-    position: usize,
-    id: Option<String>,
-    name: Option<String>,
-    pub(super) arguments: Text,
-    /// The tool's schema does not compile, so the arguments cannot be checked.
-    pub(super) schema_error: Option<Error>,
-    rules: Vec<(CallRule, Rule)>,
-    /// The arguments end in brackets that the provider wrote.
-    is_closed_by_provider: bool,
-}
-
-/// A rule on a tool's calls, from [`Reply::call_rule`](super::Reply::call_rule).
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct CallRule(usize);
-
-impl Call {
-    /// Its id, if the provider gives one.
-    pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
-    }
-
-    /// The tool's name, once it has come.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    /// The parser of the arguments: their view, their completion, their notes.
-    pub fn parser(&self) -> &Parser {
-        self.arguments.parser()
-    }
-
-    /// Where a rule stands on this call; `None` if it is a rule for another tool.
-    pub fn decision(&self, rule: CallRule) -> Option<Decision> {
-        self.rules.iter().find(|(known, _)| *known == rule).map(|&(_, rule)| self.parser().decision(rule))
-    }
-
-    fn split(&mut self) -> (&mut Text, Part<'_>) {
-        (
-            &mut self.arguments,
-            Part::Call { position: self.position, id: self.id.as_deref(), name: self.name.as_deref() },
-        )
-    }
-
-    /// Goes on with the last `length` bytes of the arguments, which are new.
-    #[inline(always)]
-    fn read(&mut self, length: usize, is_parsed: bool, listener: &mut Listener<'_>) -> Result<(), Error> {
-        self.is_closed_by_provider = is_parsed;
-        // The name brings the schema, and `null` stands for `{}`: neither can be parsed before it is known.
-        if self.arguments.is_unparsed() && (self.name.is_none() || self.may_be_null()) {
-            return Ok(());
-        }
-        let (arguments, part) = self.split();
-        arguments.parse(
-            if is_parsed { closers_length(&arguments.bytes()[arguments.bytes().len() - length..]) } else { 0 },
-            part,
-            listener,
-        )
-    }
-
-    fn may_be_null(&self) -> bool {
-        let text = self.arguments.bytes();
-        text.len() < 16 && b"null".starts_with(text.trim_ascii())
-    }
-
-    /// Whether the model gave no arguments, in any of the ways to say so other than `{}`.
-    pub(super) fn is_empty(&self) -> bool {
-        matches!(self.arguments.bytes().trim_ascii(), b"" | b"null")
-    }
-
-    fn looks_whole(&self) -> bool {
-        let is_finished = self.parser().view().is_some_and(|view| view.is_finished());
-        is_finished || self.is_closed_by_provider || matches!(self.arguments.bytes(), b"{}" | b"null")
-    }
-
-    /// Parses the closing brackets, now that the call is known not to have been cut.
-    fn release(&mut self, listener: &mut Listener<'_>) -> Result<(), Error> {
-        if !self.is_closed_by_provider || self.arguments.is_unparsed() {
-            return Ok(());
-        }
-        let (arguments, part) = self.split();
-        arguments.parse(0, part, listener)
-    }
-}
-
-/// The length of all that a provider may have added to close cut JSON: brackets, and the quote before them.
-fn closers_length(text: &[u8]) -> usize {
-    let brackets = text.iter().rev().take_while(|byte| b"}]".contains(byte) || byte.is_ascii_whitespace()).count();
-    brackets + usize::from(text[..text.len() - brackets].ends_with(b"\""))
-}
-
-/// How the reply ended, as far as a call is concerned.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct CallEnding {
-    pub(super) is_normal: bool,
-    pub(super) stopped_for_length: bool,
-    pub(super) used_up_limit: bool,
-}
+use super::call::{Call, CallEnding, CallRule};
+use super::text::{Listener, Text, is_same_json};
+use crate::{Error, ErrorKind, NoteKind, ParserOptions, Schema};
 
 #[derive(Debug, Clone)]
 pub(super) struct Calls {
@@ -120,12 +20,21 @@ pub(super) struct Calls {
 
 impl Calls {
     pub(super) fn new(options: ParserOptions) -> Self {
-        let (by_id, by_index, options) = (BTreeMap::new(), BTreeMap::new(), options.arguments(true));
+        let (by_id, by_index) = (BTreeMap::new(), BTreeMap::new());
         Self { calls: Vec::new(), by_id, by_index, latest: None, rules: Vec::new(), options }
     }
 
     pub(super) fn as_slice(&self) -> &[Call] {
         &self.calls
+    }
+
+    /// Those that have not been withdrawn.
+    pub(super) fn standing(&self) -> impl DoubleEndedIterator<Item = &Call> + Clone {
+        self.calls.iter().filter(|call| !call.is_withdrawn())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.standing().next().is_none()
     }
 
     pub(super) fn add_rule(&mut self, tool: Option<String>, schema: &Schema) -> CallRule {
@@ -141,12 +50,31 @@ impl Calls {
         }
     }
 
-    /// Makes sure that there is a call for the pieces under `index`.
-    pub(super) fn expect(&mut self, index: Option<u64>, listener: &mut Listener<'_>) -> Result<(), Error> {
-        if self.at(index).is_none() {
-            self.latest = Some((self.add(index, listener)?, index));
+    /// Makes sure that there is a call for `piece`, which comes under `index`.
+    pub(super) fn expect(
+        &mut self,
+        index: Option<u64>,
+        piece: &[u8],
+        asked: &Asked,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        let earlier = self.at(index);
+        if earlier.is_some_and(|at| !self.calls[at].is_announced_again || piece.trim_ascii().is_empty()) {
+            return Ok(());
+        }
+        let position = self.add(index, listener)?;
+        self.latest = Some((position, index));
+        if let Some(Ok([earlier, call])) = earlier.map(|earlier| self.calls.get_disjoint_mut([earlier, position])) {
+            (call.id, call.name, call.namespace) =
+                (earlier.id.clone(), earlier.name.clone(), earlier.namespace.clone());
+            call.equip(asked, &self.rules, self.options);
+            self.by_id.extend(call.id.clone().map(|id| (id, position)));
         }
         Ok(())
+    }
+
+    pub(super) fn get(&mut self, index: Option<u64>) -> Option<&mut Call> {
+        self.at(index).map(|position| &mut self.calls[position])
     }
 
     /// The text that the pieces under `index` go to.
@@ -190,8 +118,10 @@ impl Calls {
         }
         if let Some(name) = name.filter(|&name| call.name() != Some(name)) {
             call.name.get_or_insert_default().push_str(name);
-            self.equip(position, asked);
-            self.calls[position].read(0, false, listener)?;
+            call.equip(asked, &self.rules, self.options);
+            call.read(0, false, listener)?;
+        } else if name.is_some() {
+            call.is_announced_again = call.looks_whole() && !call.is_empty_object();
         }
         Ok(())
     }
@@ -200,8 +130,13 @@ impl Calls {
     fn continued(&self, index: Option<u64>, id: Option<&str>, name: Option<&str>) -> Option<usize> {
         let at_index = self.at(index);
         let position = match id.map(|id| self.by_id.get(id).copied()) {
+            // Some servers give each piece a new id.
+            Some(None) if name.is_none() => {
+                return at_index
+                    .filter(|&at| index.is_some() || !self.calls[at].looks_whole() || self.calls[at].id.is_none());
+            }
             // The id of a call can come after its first piece, but not with a second name.
-            Some(None) => return at_index.filter(|&at| self.calls[at].id.is_none() && self.is_addition(at, name)),
+            Some(None) => return at_index.filter(|&at| self.calls[at].id.is_none() && self.calls[at].name.is_none()),
             // Some servers give all their calls one id.
             Some(Some(_)) if index.is_some() && at_index.is_none() && name.is_some() => return None,
             Some(by_id) => at_index.filter(|&at| self.calls[at].id() == id).or(by_id)?,
@@ -217,10 +152,6 @@ impl Calls {
         goes_on.then_some(position)
     }
 
-    fn is_addition(&self, position: usize, name: Option<&str>) -> bool {
-        name.is_none() || self.calls[position].name.is_none()
-    }
-
     fn add(&mut self, index: Option<u64>, listener: &mut Listener<'_>) -> Result<usize, Error> {
         self.release_last(listener)?;
         let (position, limit) = (self.calls.len(), self.options.limits.calls);
@@ -229,53 +160,84 @@ impl Calls {
             return Err(Error::new(ErrorKind::Limit, message));
         }
         self.by_index.extend(index.map(|index| (index, position)));
-        self.calls.push(Call {
-            position,
-            id: None,
-            name: None,
-            arguments: Text::new(self.options.build(&Schema::any())),
-            schema_error: None,
-            rules: Vec::new(),
-            is_closed_by_provider: false,
-        });
+        self.calls.push(Call::new(position, self.options));
         Ok(position)
     }
 
-    /// Gives a call a new parser, with its tool's schema and rules.
-    fn equip(&mut self, position: usize, asked: &Asked) {
+    /// Puts the latest call in a namespace, where its name may mean another tool.
+    pub(super) fn set_namespace(
+        &mut self,
+        namespace: &str,
+        asked: &Asked,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        let Some(call) = self.at(None).map(|position| &mut self.calls[position]) else { return Ok(()) };
+        call.namespace = Some(namespace.to_owned());
+        call.equip(asked, &self.rules, self.options);
+        call.read(0, false, listener)
+    }
+
+    /// Starts a call that is written in the content.
+    pub(super) fn begin_written(
+        &mut self,
+        name: Option<String>,
+        asked: &Asked,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        let position = self.add(None, listener)?;
         let call = &mut self.calls[position];
-        let name = call.name.as_deref();
-        let schema = name.and_then(|name| asked.tool_schema(name, &self.options.limits).transpose());
-        call.schema_error = schema.clone().and_then(Result::err);
-        let mut parser = self.options.build(&schema.and_then(Result::ok).cloned().unwrap_or_else(Schema::any));
-        let rules = self.rules.iter().enumerate().filter(|(_, (tool, _))| tool.is_none() || tool.as_deref() == name);
-        call.rules = rules.map(|(number, (_, schema))| (CallRule(number), parser.rule(schema))).collect();
-        call.arguments.restart(parser);
+        (call.name, call.is_written) = (name, true);
+        call.equip(asked, &self.rules, self.options);
+        Ok(())
+    }
+
+    /// More arguments of the latest such call. They have counted against the limit as content.
+    pub(super) fn read_written(&mut self, piece: &[u8], listener: &mut Listener<'_>) -> Result<(), Error> {
+        let Some(call) = self.calls.iter_mut().rfind(|call| call.is_written) else { return Ok(()) };
+        call.arguments.buffer().extend_from_slice(piece);
+        call.read(piece.len(), false, listener)
+    }
+
+    /// Whether such a call came in its proper place.
+    pub(super) fn has_proper(&self, name: Option<&str>, arguments: &[u8]) -> bool {
+        let filled = |text| if matches!(<[u8]>::trim_ascii(text), b"" | b"null") { b"{}" } else { text };
+        let mut proper = self.standing().filter(|call| !call.is_written && call.name() == name);
+        proper.any(|call| is_same_json(filled(call.text()), filled(arguments)))
+    }
+
+    pub(super) fn withdraw_all(&mut self, listener: &mut Listener<'_>) {
+        self.calls.iter_mut().rev().take_while(|call| !call.is_withdrawn()).for_each(|call| call.withdraw(listener));
+        (self.by_id, self.by_index, self.latest) = Default::default();
     }
 
     pub(super) fn release_last(&mut self, listener: &mut Listener<'_>) -> Result<(), Error> {
         self.calls.last_mut().map_or(Ok(()), |call| call.release(listener))
     }
 
-    /// Ends every call. Errors stay with the calls' parsers.
-    pub(super) fn end(&mut self, ending: CallEnding, asked: &Asked, listener: &mut Listener<'_>) {
-        for position in 0..self.calls.len() {
-            let is_last = position + 1 == self.calls.len();
-            let is_empty = self.calls[position].is_empty();
-            if is_empty {
-                self.equip(position, asked);
-            }
-            let is_cut_open = is_last && ending.stopped_for_length && self.calls[position].is_closed_by_provider;
-            // No arguments at the very limit are far more often cut ones than those of a tool that takes none.
-            let is_normal = ending.is_normal && !(is_empty && is_last && ending.used_up_limit);
-            let (arguments, part) = self.calls[position].split();
-            _ = match is_empty {
-                true => arguments.supply(if is_normal { "{}" } else { "{" }, part, listener),
-                false => {
-                    arguments.parse(if is_cut_open { closers_length(arguments.bytes()) } else { 0 }, part, listener)
+    /// Ends every call, and withdraws those that were sent twice.
+    pub(super) fn end(&mut self, ending: CallEnding, listener: &mut Listener<'_>) {
+        let count = self.calls.len();
+        for call in self.calls.iter_mut().filter(|call| !call.is_withdrawn()) {
+            call.end(ending, call.position + 1 == count, listener);
+        }
+        // Only calls that share an id, or that were written in the content, can be repeats.
+        if self.by_id.len() == count {
+            return;
+        }
+        let mut seen = BTreeMap::new();
+        for position in 0..count {
+            let call = &self.calls[position];
+            if call.is_written && self.has_proper(call.name(), call.text()) {
+                self.calls[position].withdraw(listener);
+            } else if let (Some(id), Ok(value)) = (&call.id, call.parser().value()) {
+                let key = (id.clone(), call.name.clone(), call.namespace.clone(), value.to_value().to_string());
+                let first = *seen.entry(key).or_insert(position);
+                if first != position && !self.calls[first].arguments.is_unfinished {
+                    self.calls[position].withdraw(listener);
+                    let (arguments, part) = self.calls[first].split();
+                    arguments.note(NoteKind::RepeatedCall, part, listener);
                 }
-            };
-            arguments.end(is_normal, part, listener);
+            }
         }
     }
 }

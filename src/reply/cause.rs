@@ -42,7 +42,7 @@ pub enum Cause {
     HiddenLimit,
     /// It reached the token limit while still reasoning.
     ReasoningLimit,
-    /// The model wrote white space without end.
+    /// The model wrote white space without end, or repeated itself until it was stopped.
     Looping,
     /// A stop sequence ended it.
     StopSequence,
@@ -54,7 +54,8 @@ pub enum Cause {
     Filtered,
     /// The model refused.
     Refused,
-    /// The provider reported an error, or sent a body that cannot be read.
+    /// The provider reported an error, gave a finish reason that is not known to be normal, or sent a body that
+    /// cannot be read.
     ProviderError,
 }
 

@@ -20,7 +20,7 @@ pub(super) fn findings(
     let mut schemas: Vec<_> = content.map(|schema| ("the schema".to_owned(), schema)).into_iter().collect();
     for name in asked.tool_names() {
         schemas.extend(
-            asked.tool_schema(name, limits)?.map(|schema| (format!("the tool `{}`", Excerpt(name, 80)), schema)),
+            asked.tool_schema(None, name, limits)?.map(|schema| (format!("the tool `{}`", Excerpt(name, 80)), schema)),
         );
     }
     let sources: Vec<_> = schemas.iter().map(|(_, schema)| schema.as_json()).collect();

@@ -4,34 +4,41 @@ use std::borrow::Cow;
 
 use super::assembly::Assembly;
 use super::cause::{Cause, Outcome};
+use super::closing::Closing;
 use super::report::{PartReport, Report};
 use crate::base::error::Excerpt;
-use crate::provider::{Origin, TokenLimit};
+use crate::provider::{Origin, Stop, TokenLimit};
 
-pub(super) fn message(report: &Report, assembly: &Assembly, origin: &Origin) -> Cow<'static, str> {
+pub(super) fn message(report: &Report, assembly: &Assembly, closing: &Closing, origin: &Origin) -> Cow<'static, str> {
     if report.outcome == Outcome::Complete {
         return "The reply is complete.".into();
     }
-    let what = what_happened(report);
+    let what = what_happened(report, closing);
     match report.cause {
-        Some(cause) => format!("{what} {}", why(cause, report, assembly, origin)).into(),
+        Some(cause) => format!("{what} {}", why(cause, report, assembly, closing, origin)).into(),
         None => what.into(),
     }
 }
 
-fn what_happened(report: &Report) -> String {
+fn what_happened(report: &Report, closing: &Closing) -> String {
     if let Some(error) = report.error().filter(|_| report.cause.is_none()) {
         return format!("Reading stopped at a limit: {error}.");
     }
-    let Some(part) = report.parts().find(|part| part.outcome == report.outcome) else {
+    let has_no_value = report.calls.is_empty() && report.content.outcome == Outcome::NoJson;
+    if has_no_value && closing.had_draft && report.cause.is_some() {
+        return "The reply stopped in prose, so the JSON within that may be only a draft or a quotation.".to_owned();
+    }
+    let outcome = if has_no_value { Outcome::NoJson } else { report.outcome };
+    let Some(part) = report.parts().find(|part| part.outcome == outcome) else {
         return "All JSON that arrived is whole, but the reply was cut and more may have followed.".to_owned();
     };
     let subject = match part.name() {
         Some(name) => format!("The call of `{}`", Excerpt(name, 80)),
-        None if part.is_call => "A call".to_owned(),
+        None if part.position.is_some() => "A call".to_owned(),
         None => "The reply".to_owned(),
     };
     match (part.outcome, part.error()) {
+        (Outcome::Cut, Some(error)) if error.offset().is_none() => format!("{subject} may not be whole: {error}."),
         (Outcome::Cut, _) if part.completion().is_none() => {
             format!("{subject} was cut{}, and no valid completion was found.", place(part))
         }
@@ -59,19 +66,25 @@ fn place(part: &PartReport) -> String {
     }
 }
 
-fn why(cause: Cause, report: &Report, assembly: &Assembly, origin: &Origin) -> String {
+fn why(cause: Cause, report: &Report, assembly: &Assembly, closing: &Closing, origin: &Origin) -> String {
     let ending = &assembly.ending;
     let limits = LimitFacts::new(report, assembly, origin);
-    let said = |message: Option<&str>| provider_words(message.or(ending.explanation.as_deref()), report);
+    let reason = ending.native_reason.as_deref().or(report.finish_reason());
+    let said = |message: Option<&str>| provider_words(message.or(ending.explanation.as_deref()), reason);
     match cause {
         Cause::TokenLimit | Cause::HiddenLimit if limits.is_context_full => limits.context_full(),
         Cause::TokenLimit => limits.reached(),
         Cause::HiddenLimit => limits.hidden(),
         Cause::ReasoningLimit => limits.spent_on_reasoning(),
+        Cause::Looping if report.error().is_none() => {
+            "The model went on repeating itself, so a higher limit would only cost \
+            more. Retry with a higher temperature or a penalty on repetition, or bound the length in the schema."
+                .to_owned()
+        }
         Cause::Looping => "The model went on writing white space. Hang up and retry; asking for JSON in the prompt, \
             with an example, makes such loops rarer."
             .to_owned(),
-        Cause::StopSequence => stop_sequence(assembly),
+        Cause::StopSequence => stop_sequence(assembly, closing),
         Cause::EndedEarly => ended_early(report),
         Cause::Dropped => "The body broke off before its end: the connection was lost, or the client or a proxy \
             timed out. Retry, and check their timeouts."
@@ -83,23 +96,32 @@ fn why(cause: Cause, report: &Report, assembly: &Assembly, origin: &Origin) -> S
         }
         Cause::ProviderError => match (report.error(), ending.error.as_deref()) {
             (Some(error), None) => format!("The response cannot be read: {error}."),
-            (_, message) => format!("The provider reported an error{}", said(message)),
+            (_, Some(message)) => format!("The provider reported an error{}", provider_words(Some(message), None)),
+            _ if closing.stop == Some(Stop::Pause) => {
+                format!(
+                    "The provider paused the turn{} Send the reply back to let it go on.",
+                    provider_words(None, reason)
+                )
+            }
+            _ => match &ending.flaw {
+                Some(flaw) if !ending.was_stopped() => {
+                    format!("The provider did not finish it: {}.", Excerpt(flaw, 200))
+                }
+                _ => format!("The provider did not finish it normally{}", said(None)),
+            },
         },
     }
 }
 
-/// The end of a sentence: the provider's message, else its finish reason.
-fn provider_words(message: Option<&str>, report: &Report) -> String {
-    match (message, report.finish_reason()) {
-        (Some(message), _) => format!(": {}", Excerpt(message.trim(), 500)),
-        (None, Some(reason)) => format!(" (finish reason `{}`).", Excerpt(reason, 80)),
-        (None, None) => ".".to_owned(),
-    }
+/// The end of a sentence: the provider's finish reason and its message.
+fn provider_words(message: Option<&str>, reason: Option<&str>) -> String {
+    let reason = reason.map(|reason| format!(" (finish reason `{}`)", Excerpt(reason, 80))).unwrap_or_default();
+    message.map_or(format!("{reason}."), |message| format!("{reason}: {}", Excerpt(message.trim(), 500)))
 }
 
-fn stop_sequence(assembly: &Assembly) -> String {
+fn stop_sequence(assembly: &Assembly, closing: &Closing) -> String {
     let advice = "from the request, or choose one that cannot occur in or before the JSON.";
-    match (&assembly.ending.stop_sequence, &assembly.fitting_stop) {
+    match (&assembly.ending.stop_sequence, &closing.fitting_stop) {
         (Some(stop), _) => format!("The stop sequence \"{}\" ended it. Remove that {advice}", Excerpt(stop, 40)),
         (None, Some(stop)) => {
             format!("The request's stop sequence \"{}\" fits just there. Remove that {advice}", Excerpt(stop, 40))

@@ -2,24 +2,33 @@
 
 mod asked;
 mod assembly;
+mod cache;
+mod call;
 mod calls;
 mod cause;
 mod check;
+mod closing;
+mod content;
 mod diagnosis;
 mod ending;
 mod follow_up;
 mod input;
 mod judge;
 mod options;
+mod parts;
 mod reader;
+mod repetition;
 mod report;
 mod report_json;
+mod schema_json;
 mod stops;
 mod text;
 #[cfg(feature = "tracing")]
 mod trace;
+mod written;
 
-pub use calls::{Call, CallRule};
+pub use cache::SchemaCache;
+pub use call::{Call, CallRule};
 pub use cause::{Cause, Outcome};
 pub use input::Source;
 pub use options::{ReplyOptions, check_request};

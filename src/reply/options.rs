@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::asked::Asked;
 use super::assembly::Assembly;
+use super::cache::SchemaCache;
 use super::check;
 use super::input::{Input, Source};
 use super::reader::Reply;
-use crate::provider::{Finding, Server, TokenLimit};
+use crate::provider::{Finding, Server, TokenLimit, Wire};
 use crate::{Error, Limits, ParserOptions, Schema};
 
 /// What was asked for, and how to read the answer. One value can build any number of replies, and compiles each
@@ -31,13 +32,15 @@ pub struct ReplyOptions {
     asked: Arc<Asked>,
     parser: ParserOptions,
     source: Source,
+    choice: usize,
+    text_calls: bool,
     parses_every_event: bool,
 }
 
 impl Reply {
     /// A reader for a reply whose content must satisfy `schema`.
     pub fn new(schema: &Schema) -> Self {
-        Self::options().build_for(schema)
+        Self::options().build_for(Some(schema))
     }
 
     /// Starts from what was asked for, which gives the calls their schemas and makes the diagnosis exact.
@@ -47,9 +50,37 @@ impl Reply {
 }
 
 impl ReplyOptions {
-    /// Takes the schemas, token limit, stop sequences and prefill from the request body, in any dialect.
+    /// Takes the schemas, token limit, stop sequences and prefill from the request body, in any dialect. A row
+    /// of a Batch stands for the request in it.
     pub fn request(mut self, body: &Value) -> Self {
         Arc::make_mut(&mut self.asked).read(|request| request.read(body));
+        self
+    }
+
+    /// As [`request`](Self::request), from the body's text, which is faster than making a `Value` of it.
+    pub fn request_json(mut self, body: &str) -> Self {
+        Arc::make_mut(&mut self.asked).read(|request| request.read_text(body));
+        self
+    }
+
+    /// Where the request's schemas are looked up before they are compiled, and kept afterwards.
+    pub fn cache(mut self, cache: &SchemaCache) -> Self {
+        Arc::make_mut(&mut self.asked).cache = Some(cache.clone());
+        self
+    }
+
+    /// Which of several choices or candidates is read. Default: 0.
+    pub fn choice(mut self, index: usize) -> Self {
+        self.choice = index;
+        self
+    }
+
+    /// Whether a call that is written in the content (`<tool_call>`, `[TOOL_CALLS]`, Harmony) is read as a call.
+    ///
+    /// Default: where tools are declared, it makes the content invalid. The model may only be quoting such text from a
+    /// document, so turn this on only for a server that does not parse calls itself.
+    pub fn text_calls(mut self, are_read: bool) -> Self {
+        self.text_calls = are_read;
         self
     }
 
@@ -59,7 +90,8 @@ impl ReplyOptions {
         self
     }
 
-    /// The schema of a tool's arguments, in place of the request's.
+    /// The schema of a tool's arguments, in place of the request's. Once any tool is declared, a call to another is
+    /// invalid.
     pub fn tool(mut self, name: impl Into<String>, schema: &Schema) -> Self {
         Arc::make_mut(&mut self.asked).own_tools.push((name.into(), schema.clone()));
         self
@@ -112,26 +144,27 @@ impl ReplyOptions {
     ///
     /// # Errors
     ///
-    /// If the content's schema comes from the request and does not compile. A tool's is compiled at its first call,
-    /// and one that does not compile makes that call invalid.
+    /// If the request is no provider's, or if the content's schema comes from it and does not compile. A tool's is
+    /// compiled at its first call, and one that does not compile makes that call invalid.
     pub fn build(&self) -> Result<Reply, Error> {
-        Ok(self.build_for(&self.content_schema()?.cloned().unwrap_or_else(Schema::any)))
+        Ok(self.build_for(self.content_schema()?))
     }
 
     /// What in the request risks a cut: [`check_request`], with these options' schemas and
     /// dialect in place of those that the request shows.
     pub fn check(&self) -> Result<Vec<Finding>, Error> {
-        let dialect = if let Source::Dialect(dialect) = self.source { Some(dialect) } else { None };
-        check::findings(&self.asked, self.content_schema()?, dialect, &self.parser.limits)
+        check::findings(&self.asked, self.content_schema()?, self.source.dialect(), &self.parser.limits)
     }
 
     fn content_schema(&self) -> Result<Option<&Schema>, Error> {
+        self.asked.error.clone().map_or(Ok(()), Err)?;
         self.schema.as_ref().map_or_else(|| self.asked.content_schema(&self.parser.limits), |schema| Ok(Some(schema)))
     }
 
-    fn build_for(&self, schema: &Schema) -> Reply {
-        let input = Input::new(self.source, self.schema.as_ref(), &self.parser.limits, !self.parses_every_event);
-        Reply::from_parts(input, Assembly::new(schema, Arc::clone(&self.asked), self.parser))
+    fn build_for(&self, schema: Option<&Schema>) -> Reply {
+        let wire = Wire::new(self.source.dialect(), self.choice as u64, &self.parser.limits, !self.parses_every_event);
+        let assembly = Assembly::new(schema, Arc::clone(&self.asked), self.parser, self.text_calls);
+        Reply::from_parts(Input::new(self.source, wire, &self.parser.limits), assembly)
     }
 }
 
@@ -149,7 +182,7 @@ impl ReplyOptions {
 ///
 /// # Errors
 ///
-/// If a schema in the request does not compile.
+/// If it is no provider's request, or if a schema in it does not compile.
 pub fn check_request(body: &Value) -> Result<Vec<Finding>, Error> {
     ReplyOptions::default().request(body).check()
 }

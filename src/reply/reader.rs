@@ -2,8 +2,11 @@
 
 use std::io;
 
+use serde::Serialize;
+
 use super::assembly::{Assembly, Feed};
-use super::calls::{Call, CallRule};
+use super::call::{Call, CallRule};
+use super::closing::Closing;
 use super::input::Input;
 use super::judge;
 use super::report::Report;
@@ -39,19 +42,20 @@ pub struct Reply {
     assembly: Assembly,
     /// Why no more is read.
     error: Option<Error>,
-    is_finished: bool,
+    /// Set once it has been finished.
+    closing: Option<Closing>,
 }
 
 impl Reply {
     pub(super) fn from_parts(input: Input, assembly: Assembly) -> Self {
-        Self { input, assembly, error: None, is_finished: false }
+        Self { input, assembly, error: None, closing: None }
     }
 
     /// Reads the next bytes of the body, split anywhere.
     ///
     /// # Errors
     ///
-    /// When there is no point in reading on: the body is unreadable, a limit is passed, or the model is in a loop.
+    /// When there is no point in reading on: the body is unreadable or holds a second message, a limit is passed, or the model is in a loop.
     /// The error is sticky, and [`finish`](Self::finish) still reports what came before it. A provider's own error,
     /// and a fault in the content or in a call, are for the report and do not fail here.
     #[inline]
@@ -81,6 +85,51 @@ impl Reply {
         self.push_bytes(bytes.as_ref(), Some(&mut on_event))
     }
 
+    /// Reads a chunk of a stream, or a whole response, that a client library has decoded into its own types. It is
+    /// serialized and read as the provider's JSON. It fails as [`push`](Self::push) does.
+    ///
+    /// ```
+    /// use json_sofar::{Cause, Reply, Schema};
+    /// use serde_json::json;
+    ///
+    /// let mut reply = Reply::new(&Schema::any());
+    /// reply.push_chunk(&json!({"choices": [{"delta": {"content": "{\"why\": \"It"}, "finish_reason": null}]}))?;
+    /// reply.push_chunk(&json!({"choices": [{"delta": {"content": null}, "finish_reason": "length"}]}))?;
+    /// assert_eq!(reply.finish().cause(), Some(Cause::TokenLimit));
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    pub fn push_chunk(&mut self, chunk: &(impl Serialize + ?Sized)) -> Result<(), Error> {
+        self.push_serialized(serde_json::to_vec(chunk), None)
+    }
+
+    /// As [`push_chunk`](Self::push_chunk), with events as in [`push_with`](Self::push_with).
+    pub fn push_chunk_with(
+        &mut self,
+        chunk: &(impl Serialize + ?Sized),
+        mut on_event: impl FnMut(Part<'_>, Event<'_>),
+    ) -> Result<(), Error> {
+        self.push_serialized(serde_json::to_vec(chunk), Some(&mut on_event))
+    }
+
+    /// As [`push_chunk`](Self::push_chunk), for one whole chunk that is JSON text already.
+    pub fn push_json(&mut self, json: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.feed(None, |input, feed| input.push_chunk(json.as_ref(), feed))
+    }
+
+    /// As [`push_json`](Self::push_json), with events as in [`push_with`](Self::push_with).
+    pub fn push_json_with(
+        &mut self,
+        json: impl AsRef<[u8]>,
+        mut on_event: impl FnMut(Part<'_>, Event<'_>),
+    ) -> Result<(), Error> {
+        self.feed(Some(&mut on_event), |input, feed| input.push_chunk(json.as_ref(), feed))
+    }
+
+    fn push_serialized(&mut self, json: serde_json::Result<Vec<u8>>, listener: Listener<'_>) -> Result<(), Error> {
+        let json = json.map_err(|error| Error::new(ErrorKind::Wire, format!("a chunk cannot be serialized: {error}")));
+        self.feed(listener, |input, feed| input.push_chunk(&json?, feed))
+    }
+
     /// Reads a delta that a client library has decoded. It fails as [`push`](Self::push) does.
     pub fn push_delta(&mut self, delta: Delta<'_>) -> Result<(), Error> {
         self.feed(None, |_, feed| feed.delta(delta))
@@ -105,7 +154,7 @@ impl Reply {
         listener: Listener<'_>,
         step: impl FnOnce(&mut Input, &mut Feed<'_, '_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if self.error.is_some() || self.is_finished {
+        if self.error.is_some() || self.closing.is_some() {
             let too_late = || Error::new(ErrorKind::Wire, "the reply has been finished, and takes no more input");
             return Err(self.error.clone().unwrap_or_else(too_late));
         }
@@ -124,15 +173,18 @@ impl Reply {
     }
 
     fn end(&mut self, listener: Listener<'_>) -> Report {
-        let is_first_time = !std::mem::replace(&mut self.is_finished, true);
-        if is_first_time {
-            let mut feed = Feed { assembly: &mut self.assembly, listener };
-            if self.error.is_none() {
-                self.error = self.input.finish(&mut feed).err();
+        #[cfg(feature = "tracing")]
+        let is_first_time = self.closing.is_none();
+        let Self { input, assembly, error, closing } = self;
+        let closing = closing.get_or_insert_with(|| {
+            let mut feed = Feed { assembly, listener };
+            if error.is_none() {
+                *error = input.finish(&mut feed).err();
             }
-            feed.end(self.error.is_some());
-        }
-        let report = judge::report(&self.assembly, self.dialect(), self.input.origin(), self.error.as_ref());
+            feed.assembly.ending.other_cut_choices = input.origin().other_cut_choices.len() as u64;
+            feed.close(error.is_some())
+        });
+        let report = judge::report(assembly, closing, input.dialect(), input.origin(), error.as_ref());
         #[cfg(feature = "tracing")]
         if is_first_time {
             super::trace::warn_if_cut(&report);
@@ -142,7 +194,7 @@ impl Reply {
 
     /// The parser of the content: its view, its completion, its notes.
     pub fn content(&self) -> &Parser {
-        self.assembly.content.parser()
+        self.assembly.content.text.parser()
     }
 
     /// The tool calls that have begun, in order. Only the [`Report`] tells which of them are safe to run.
@@ -163,7 +215,7 @@ impl Reply {
 
     /// Adds a rule on the content, as [`Parser::rule`] does. Add it before the first push.
     pub fn rule(&mut self, schema: &Schema) -> Rule {
-        self.assembly.content.rule(schema)
+        self.assembly.content.text.rule(schema)
     }
 
     /// Where a rule on the content stands.

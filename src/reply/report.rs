@@ -36,6 +36,9 @@ pub struct Report {
     pub(super) cause: Option<Cause>,
     pub(super) message: Cow<'static, str>,
     pub(super) dialect: Option<Dialect>,
+    pub(super) id: Option<String>,
+    pub(super) custom_id: Option<String>,
+    pub(super) model: Option<String>,
     pub(super) finish_reason: Option<String>,
     pub(super) output_tokens: Option<u64>,
     pub(super) tokens_asked: Option<u64>,
@@ -65,6 +68,21 @@ impl Report {
         self.dialect
     }
 
+    /// The provider's id of the reply.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The id of the Batch row that held the reply: its `custom_id`, `key` or `recordId`.
+    pub fn custom_id(&self) -> Option<&str> {
+        self.custom_id.as_deref()
+    }
+
+    /// The model that the body names, else the one that the request names.
+    pub fn model(&self) -> Option<&str> {
+        self.model.as_deref()
+    }
+
     /// The finish reason as the provider sent it.
     pub fn finish_reason(&self) -> Option<&str> {
         self.finish_reason.as_deref()
@@ -90,7 +108,7 @@ impl Report {
         &self.content
     }
 
-    /// Every tool call that began, whole or not, in order.
+    /// Every tool call that began and was not withdrawn, whole or not, in order.
     pub fn calls(&self) -> &[PartReport] {
         &self.calls
     }
@@ -105,17 +123,31 @@ impl Report {
 /// What became of the content, or of one tool call.
 #[derive(Debug, Clone)]
 pub struct PartReport {
-    pub(super) is_call: bool,
+    pub(super) position: Option<usize>,
     pub(super) id: Option<String>,
     pub(super) name: Option<String>,
+    pub(super) namespace: Option<String>,
     pub(super) text: String,
     pub(super) outcome: Outcome,
     pub(super) completion: Option<Completion<'static>>,
+    pub(super) salvage: Option<Completion<'static>>,
+    pub(super) violations: Vec<Error>,
     pub(super) notes: Vec<Note>,
     pub(super) error: Option<Error>,
 }
 
 impl PartReport {
+    /// Makes it invalid for a reason that leaves none of its text to be trusted.
+    pub(super) fn refuse(&mut self, error: Error) {
+        self.violations = (error.kind() == ErrorKind::Violation).then(|| error.clone()).into_iter().collect();
+        (self.outcome, self.completion, self.salvage, self.error) = (Outcome::Invalid, None, None, Some(error));
+    }
+
+    /// A call's place in [`Reply::calls`](crate::Reply::calls), which its events have too. `None` for the content.
+    pub fn position(&self) -> Option<usize> {
+        self.position
+    }
+
     /// A call's id, if the provider gave one.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
@@ -124,6 +156,11 @@ impl PartReport {
     /// A call's tool. A complete call always has one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// The namespace or the toolset that a call's tool is in, where the provider has those.
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
     }
 
     /// The model's text as sent, without a prefill. Bytes that are not UTF-8 show as U+FFFD.
@@ -152,6 +189,30 @@ impl PartReport {
     /// The whole value, or for a cut part a valid one with marks. `None` for other outcomes, and where none was found.
     pub fn completion(&self) -> Option<&Completion<'static>> {
         self.completion.as_ref()
+    }
+
+    /// For an invalid part, a completion of what came before the error. Its [`get`](Completion::get) gives only what
+    /// arrived whole, and all else is marked. `None` for other outcomes, and where it is unclear which value is meant.
+    ///
+    /// ```
+    /// use json_sofar::{Reply, Schema, Source};
+    /// use serde_json::json;
+    ///
+    /// let schema = Schema::new(&json!({"properties": {"verdict": {"enum": ["pass", "fail"]}}}))?;
+    /// let mut reply = Reply::options().schema(&schema).source(Source::Text).build()?;
+    /// reply.push(r#"{"score": 4, "verdict": "maybe"}"#)?;
+    /// let report = reply.finish();
+    /// assert!(report.content().value().is_err());
+    /// assert_eq!(report.content().salvage().unwrap().get::<u8>("/score")?, 4);
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    pub fn salvage(&self) -> Option<&Completion<'static>> {
+        self.salvage.as_ref()
+    }
+
+    /// Every way in which the part breaks its schema, in the order of the text, up to about 10,000.
+    pub fn violations(&self) -> &[Error] {
+        &self.violations
     }
 
     /// What in the completion did not arrive whole.

@@ -7,6 +7,7 @@ use serde_json::ser::Formatter;
 
 use super::cause::{Cause, Outcome};
 use super::report::{PartReport, Report};
+use crate::Completion;
 use crate::provider::Dialect;
 use crate::tape::{Quoted, View};
 
@@ -24,13 +25,20 @@ impl<T> Json<'_, T> {
 
 impl Serialize for Json<'_, Report> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (report, mut map) = (self.subject, serializer.serialize_map(Some(8))?);
+        let (report, mut map) = (self.subject, serializer.serialize_map(None)?);
         map.serialize_entry("outcome", &report.outcome())?;
         map.serialize_entry("cause", &report.cause())?;
         map.serialize_entry("message", report.message())?;
         map.serialize_entry("dialect", &report.dialect())?;
+        map.serialize_entry("id", &report.id())?;
+        if let Some(id) = report.custom_id() {
+            map.serialize_entry("custom_id", id)?;
+        }
+        map.serialize_entry("model", &report.model())?;
         map.serialize_entry("finish_reason", &report.finish_reason())?;
         map.serialize_entry("output_tokens", &report.output_tokens())?;
+        map.serialize_entry("tokens_asked", &report.tokens_asked())?;
+        map.serialize_entry("error", &report.error())?;
         map.serialize_entry("content", &self.of(report.content()))?;
         map.serialize_entry("calls", &report.calls().iter().map(|call| self.of(call)).collect::<Vec<_>>())?;
         map.end()
@@ -40,9 +48,12 @@ impl Serialize for Json<'_, Report> {
 impl Serialize for Json<'_, PartReport> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (part, mut map) = (self.subject, serializer.serialize_map(None)?);
-        if part.is_call {
+        if part.position().is_some() {
             map.serialize_entry("id", &part.id())?;
             map.serialize_entry("name", &part.name())?;
+        }
+        if let Some(namespace) = part.namespace() {
+            map.serialize_entry("namespace", namespace)?;
         }
         map.serialize_entry("text", &self.of(&part.text()))?;
         map.serialize_entry("outcome", &part.outcome())?;
@@ -51,6 +62,20 @@ impl Serialize for Json<'_, PartReport> {
         }
         map.serialize_entry("marks", part.marks())?;
         map.serialize_entry("notes", part.notes())?;
+        map.serialize_entry("error", &part.error())?;
+        map.serialize_entry("violations", part.violations())?;
+        if let Some(salvage) = part.salvage() {
+            map.serialize_entry("salvage", &self.of(salvage))?;
+        }
+        map.end()
+    }
+}
+
+impl Serialize for Json<'_, Completion<'_>> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(2))?;
+        map.serialize_entry("value", &self.of(&self.subject.view()))?;
+        map.serialize_entry("marks", self.subject.marks())?;
         map.end()
     }
 }

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::schema_json::objects;
+
 /// The place, for a message; `None` if JSON of these schemas has none.
 pub(super) fn place_in_json(stop: &str, schemas: &[&Value]) -> Option<&'static str> {
     let is_syntax = |character: char| character.is_ascii_whitespace() || "{}[],:\"".contains(character);
@@ -21,23 +23,6 @@ pub(super) fn place_in_json(stop: &str, schemas: &[&Value]) -> Option<&'static s
         let has_free_text = schemas.is_empty() || schemas.iter().any(|schema| allows_free_text(schema));
         (fits_string && has_free_text).then_some("inside a string of the JSON")
     }
-}
-
-/// Every object in a schema's JSON, found without recursion.
-fn objects(schema: &Value) -> impl Iterator<Item = &serde_json::Map<String, Value>> {
-    let mut to_visit = vec![schema];
-    std::iter::from_fn(move || {
-        loop {
-            match to_visit.pop()? {
-                Value::Array(items) => to_visit.extend(items),
-                Value::Object(members) => {
-                    to_visit.extend(members.values());
-                    return Some(members);
-                }
-                _ => {}
-            }
-        }
-    })
 }
 
 fn names(schema: &Value, word: &str) -> bool {

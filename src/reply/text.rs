@@ -1,7 +1,10 @@
 //! The text of one part of a reply, and the parser that reads it.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use crate::base::bytes::short_word;
-use crate::{Error, ErrorKind, Event, Parser, Rule, Schema};
+use crate::{Error, ErrorKind, Event, NoteKind, Parser, Rule, Schema};
 
 /// The part of a reply that an event belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,14 +32,33 @@ pub(super) struct Text {
     counted: usize,
     /// How many of the bytes the parser has been given. The rest are held back.
     parsed: usize,
-    /// Bytes that the parser was given and the model did not send, ahead of those.
-    supplied: usize,
+    /// Text that the parser was given and the model did not send here, ahead of those.
+    supplied: Vec<u8>,
+    /// The bytes that it was not given, such as a call that is written in the content.
+    skipped: Vec<Range<usize>>,
     parser: Parser,
+    /// Why the part is invalid, whatever its text.
+    pub(super) fault: Option<Error>,
+    /// The provider's closing event has other text.
+    pub(super) is_contradicted: bool,
+    /// The provider did not finish it, even if it looks whole.
+    pub(super) is_unfinished: bool,
 }
 
 impl Text {
     pub(super) fn new(parser: Parser) -> Self {
-        Self { bytes: Vec::new(), counted: 0, parsed: 0, supplied: 0, parser }
+        let (bytes, supplied, skipped) = Default::default();
+        Self {
+            bytes,
+            counted: 0,
+            parsed: 0,
+            supplied,
+            skipped,
+            parser,
+            fault: None,
+            is_contradicted: false,
+            is_unfinished: false,
+        }
     }
 
     pub(super) fn parser(&self) -> &Parser {
@@ -51,13 +73,50 @@ impl Text {
         self.parser.rule(schema)
     }
 
-    pub(super) fn is_unparsed(&self) -> bool {
-        self.parsed == 0
+    pub(super) fn has_skipped(&self) -> bool {
+        !self.skipped.is_empty()
     }
 
     /// Starts again with another parser. All the text is held back until the next [`parse`](Self::parse).
     pub(super) fn restart(&mut self, parser: Parser) {
-        (self.parser, self.parsed, self.supplied) = (parser, 0, 0);
+        (self.parser, self.parsed, self.supplied, self.skipped) = (parser, 0, Vec::new(), Vec::new());
+    }
+
+    /// The same with this parser, which keeps its rules and takes back its events.
+    pub(super) fn start_over(&mut self, part: Part<'_>, listener: &mut Listener<'_>) {
+        self.parser.start_over(|event| tell(listener, part, event));
+        (self.parsed, self.supplied, self.skipped) = (0, Vec::new(), Vec::new());
+    }
+
+    /// Drops the text from `length` on. The parser must start over.
+    pub(super) fn truncate(&mut self, length: usize) {
+        self.bytes.truncate(length);
+        self.counted = self.bytes.len();
+    }
+
+    pub(super) fn note(&mut self, kind: NoteKind, part: Part<'_>, listener: &mut Listener<'_>) {
+        self.parser.note(kind, |event| tell(listener, part, event));
+    }
+
+    /// All that the parser has been given.
+    pub(super) fn reading(&self) -> Cow<'_, [u8]> {
+        if self.supplied.is_empty() && self.skipped.is_empty() {
+            return self.bytes[..self.parsed].into();
+        }
+        let (mut reading, mut at) = (self.supplied.clone(), 0);
+        for gap in self.skipped.iter().chain([&(self.parsed..self.parsed)]) {
+            reading.extend_from_slice(&self.bytes[std::mem::replace(&mut at, gap.end)..gap.start]);
+        }
+        reading.into()
+    }
+
+    /// Keeps the bytes up to `end` from the parser.
+    pub(super) fn skip_to(&mut self, end: usize) {
+        let start = std::mem::replace(&mut self.parsed, end);
+        match self.skipped.last_mut() {
+            Some(gap) if gap.end == start => gap.end = end,
+            _ => self.skipped.extend((start < end).then_some(start..end)),
+        }
     }
 
     /// Where text is appended.
@@ -90,9 +149,9 @@ impl Text {
     }
 
     /// Parses text that is not the model's: a prefill, or what empty arguments stand for.
-    pub(super) fn supply(&mut self, text: &str, part: Part<'_>, listener: &mut Listener<'_>) -> Result<(), Error> {
-        self.supplied += text.len();
-        push(&mut self.parser, text.as_bytes(), part, listener).or_else(|error| self.end_if_fatal(error))
+    pub(super) fn supply(&mut self, text: &[u8], part: Part<'_>, listener: &mut Listener<'_>) -> Result<(), Error> {
+        self.supplied.extend_from_slice(text);
+        push(&mut self.parser, text, part, listener).or_else(|error| self.end_if_fatal(error))
     }
 
     #[cold]
@@ -101,20 +160,39 @@ impl Text {
             return Ok(());
         }
         // How much came after the error depends on how the body was split, and the report must not.
-        self.bytes.truncate(error.offset().unwrap_or(usize::MAX).saturating_sub(self.supplied));
-        (self.counted, self.parsed) = (self.bytes.len(), self.bytes.len());
+        let own = error.offset().unwrap_or(usize::MAX).saturating_sub(self.supplied.len());
+        let skipped: usize = self.skipped.iter().map(Range::len).sum();
+        self.truncate(own.saturating_add(skipped).max(self.skipped.last().map_or(0, |gap| gap.end)));
+        self.parsed = self.bytes.len();
         Err(error)
     }
 
     /// Ends the text. The result stays in the parser.
     pub(super) fn end(&mut self, is_normal: bool, part: Part<'_>, listener: &mut Listener<'_>) {
         match listener {
-            Some(on_event) if !is_normal => self.parser.break_off(|event| on_event(part, event)),
-            None if !is_normal => self.parser.break_off(|_| {}),
+            _ if !is_normal => self.parser.break_off(|event| tell(listener, part, event)),
             Some(on_event) => _ = self.parser.finish_with(|event| on_event(part, event)),
             None => _ = self.parser.finish(),
         }
     }
+}
+
+fn tell(listener: &mut Listener<'_>, part: Part<'_>, event: Event<'_>) {
+    if let Some(on_event) = listener {
+        on_event(part, event);
+    }
+}
+
+/// Whether the text holds a value with nothing beside it but fences, white space and closed reasoning.
+pub(super) fn is_alone(parser: &Parser) -> bool {
+    let around = parser.surroundings();
+    parser.has_begun() && !around.prose_before && !around.prose_after && !around.in_reasoning
+}
+
+/// Whether two texts are one value, if differently spelled.
+pub(super) fn is_same_json(one: &[u8], other: &[u8]) -> bool {
+    let value = |text| serde_json::from_slice::<serde_json::Value>(text).ok();
+    one.trim_ascii() == other.trim_ascii() || value(one).is_some_and(|one| Some(one) == value(other))
 }
 
 #[inline(always)]

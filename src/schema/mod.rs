@@ -21,6 +21,7 @@ mod scalars;
 mod size;
 mod table;
 mod tag;
+mod wrapper;
 
 pub(crate) use automaton::{Automaton, Walk};
 pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
@@ -29,8 +30,6 @@ pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
 pub(crate) use listing::Listing;
 pub(crate) use order::Spelled;
 pub(crate) use outline::{Outline, Way};
-#[allow(unused_imports)]
-pub(crate) use reader::asserts_nothing;
 pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Text, Whole};
 pub(crate) use size::UNSATISFIABLE;
 pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
@@ -201,7 +200,8 @@ impl SchemaOptions {
     /// [`ErrorKind::Schema`](crate::ErrorKind::Schema) for a malformed keyword or a `$ref` to something that was not
     /// handed in, and [`ErrorKind::Limit`](crate::ErrorKind::Limit) for a schema that is too large.
     pub fn build(&self, schema: &Value) -> Result<Schema, Error> {
-        Ok(self.finish(compile::compile(schema, self, false)?, schema.clone()))
+        let schema = wrapper::unwrap(schema)?;
+        Ok(self.finish(compile::compile(&schema, self, false)?, schema.into_owned()))
     }
 
     fn finish(&self, table: Table, json: Value) -> Schema {

@@ -61,7 +61,6 @@ fn describe(key: &str) -> Option<(&'static str, Draft, Draft, Vocabulary)> {
 
 /// Whether no keyword at the root of this object could refuse a value. A `type` that names no JSON type, such as
 /// `function`, asserts nothing.
-#[allow(dead_code)]
 pub(crate) fn asserts_nothing(root: &Value) -> bool {
     let is_type = |name: &str| {
         let types = ["null", "boolean", "integer", "number", "string", "array", "object"];

@@ -66,7 +66,7 @@ fn whole_calls_that_stopped_for_length_keep_their_values_in_a_cut_reply() {
 }
 
 fn tools(parameters: Value) -> Value {
-    json!({"tools": [{"type": "function", "function": {"name": "f", "parameters": parameters}}]})
+    json!({"tools": [{"type": "function", "function": {"name": "f", "parameters": parameters}}, {"name": "g"}]})
 }
 
 #[test]
@@ -130,4 +130,51 @@ fn a_piece_without_an_index_goes_to_the_last_item_even_after_one_like_it_went_to
     let body = sse([added, piece(None, "[1"), piece(Some(1), "[2"), piece(None, "3")]);
     let report = replay(&Reply::options(), [body.as_bytes()]);
     assert_eq!(report.calls().iter().map(|call| call.text()).collect::<Vec<_>>(), ["[1", "[23"]);
+}
+
+#[test]
+fn a_call_that_is_sent_twice_is_one() {
+    let (a, b) = ("{\"a\":1}", "{\"a\":2}");
+    let (one, two) =
+        (r#"complete | - | f complete {"a":1}"#, r#"complete | - | f complete {"a":1} | f complete {"a":2}"#);
+    let cases: [(&[Piece], &str); 6] = [
+        (&[(Some(0), "1", "f", a), (Some(1), "1", "f", "{\"a\": 1}")], one),
+        (&[(Some(0), "1", "f", a), (Some(0), "1", "f", a)], one),
+        (&[(Some(0), "1", "f", a), (Some(0), "1", "f", "")], one),
+        (&[(Some(0), "1", "f", "{"), (Some(0), "2", "", "\"a\":1}"), (Some(0), "3", "", "")], one),
+        (&[(Some(0), "1", "f", a), (Some(0), "1", "f", b)], two),
+        (&[(Some(0), "1", "f", a), (Some(1), "2", "f", a)], &two.replace('2', "1")),
+    ];
+    for (pieces, expected) in cases {
+        assert_eq!(summary(&read(body(pieces, "tool_calls"))), expected, "{pieces:?}");
+    }
+}
+
+#[test]
+fn a_call_to_a_tool_that_was_not_offered_is_invalid() {
+    let pieces = body(&[(Some(0), "1", "wipe", "{}")], "tool_calls");
+    let report = read_for(tools(json!({})), &pieces);
+    assert_eq!(
+        report.message(),
+        "The call of `wipe` is invalid: no tool of this name was offered; the tools are: f, g."
+    );
+    for tools in [json!([]), json!([{"type": "bash_20250124", "name": "wipe"}]), json!([{"computerUse": {}}])] {
+        assert_eq!(summary(&read_for(json!({"tools": tools}), &pieces)), "complete | - | wipe complete {}");
+    }
+}
+
+#[test]
+fn content_beside_calls_counts_if_it_is_alone_or_an_answer_to_its_schema() {
+    let verdict = |request: &Value, text| {
+        let report =
+            read_for(request.clone(), sse([content(text)]) + &body(&[(Some(0), "1", "f", "{}")], "tool_calls"));
+        summary(&report).replace(" | f complete {}", "")
+    };
+    let (free, graded) =
+        (json!({}), json!({"format": {"properties": {"score": {"type": "number"}}, "required": ["score"]}}));
+    assert_eq!(verdict(&free, "{\"a\": 1}"), r#"complete | {"a":1}"#);
+    assert_eq!(verdict(&free, "{\"a\": 1, "), r#"cut ended-early | {"a":1}"#);
+    assert_eq!(verdict(&free, "I will send:\n{\"a\": 1}"), "complete | -");
+    assert_eq!(verdict(&graded, "I will change:\n```js\n{ a: b }\n```"), "complete | -");
+    assert_eq!(verdict(&graded, "So far:\n{\"score\": \"high\"}"), "invalid | -");
 }

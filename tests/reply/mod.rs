@@ -3,10 +3,15 @@
 pub(crate) mod bodies;
 mod calls;
 mod causes;
+mod chunks;
 mod dialects;
 mod driver;
+mod endings;
 mod framing;
 mod limits;
+mod prefills;
 mod properties;
+mod reports;
 mod requests;
 mod sources;
+mod written;

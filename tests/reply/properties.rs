@@ -5,7 +5,7 @@ use json_sofar::{Cause, Dialect, Event, Outcome, Part, Reply, Report, Source};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::bodies::{Format, Script, pieces};
+use super::bodies::{Format, Script, earned, pieces};
 use super::driver::replay;
 
 fn for_every_format(seed: u64, mut check: impl FnMut(&Script, Format, Vec<u8>, &mut Rng)) {
@@ -60,7 +60,9 @@ proptest! {
                 return assert_eq!((report.outcome(), report.cause()), (Outcome::Complete, None));
             };
             let came_as_object = matches!(format.dialect(), Dialect::Gemini | Dialect::Ollama)
-                || matches!(format, Format::Plain(Dialect::Anthropic | Dialect::Bedrock));
+                || matches!(format, Format::Plain(Dialect::Anthropic | Dialect::Bedrock | Dialect::GeminiInteractions))
+                // A server sends `{}` for arguments that were cut, too.
+                || last.text() == "{}";
             assert_eq!((report.outcome(), report.cause()), (Outcome::Cut, Some(Cause::TokenLimit)));
             assert_eq!(last.outcome(), if came_as_object { Outcome::Cut } else { Outcome::Complete });
             assert!(others.iter().all(|call| call.outcome() == Outcome::Complete));
@@ -94,6 +96,28 @@ proptest! {
                     assert!(values(&report).iter().zip(&whole).all(|(part, whole)| part.is_none() || part == whole));
                 }
             }
+        });
+    }
+
+    #[test]
+    fn complete_is_earned(seed: u64, word in "x[a-zA-Z_]{0,12}") {
+        let mut rng = Rng::with_seed(seed);
+        Format::all().into_iter().for_each(|format| earned::check(format, &word, &mut rng));
+    }
+
+    #[test]
+    fn chunks_read_as_the_body_does(seed: u64) {
+        for_every_format(seed, |_, format, body, _| {
+            let text = String::from_utf8_lossy(&body);
+            let chunks: Vec<&str> = match format {
+                Format::Plain(_) => vec![&text],
+                Format::Stream(Dialect::Ollama) => text.lines().collect(),
+                Format::Stream(Dialect::Bedrock) | Format::GeminiArray => return,
+                Format::Stream(_) => text.lines().filter_map(|line| line.strip_prefix("data: ")).collect(),
+            };
+            let mut reply = Reply::options().build().unwrap();
+            chunks.iter().for_each(|chunk| reply.push_json(chunk).unwrap());
+            assert_eq!(reply.finish().to_string(), replay(&Reply::options(), [&body[..]]).to_string());
         });
     }
 

@@ -1,12 +1,16 @@
 //! One folder for each dialect, with all that is particular to it. Its `SPEC` is all that the rest of the crate sees.
 //!
-//! All of them ignore unknown members and events, read `null` as absent, and rely on no order of keys.
+//! All of them read `null` as absent, and rely on no order of keys. They skip an unknown member or event, unless it
+//! may hold a piece of the answer.
 
 mod anthropic;
 mod bedrock;
 mod cohere;
+pub(super) mod envelope;
 pub(super) mod errors;
 mod gemini;
+mod gemini_interactions;
+mod llama_cpp;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
@@ -20,6 +24,7 @@ use std::sync::LazyLock;
 use super::stop::Stop;
 use super::unreadable;
 use crate::Error;
+pub(crate) use gemini::open_api;
 use spec::Spec;
 
 /// The format of a provider's API.
@@ -40,6 +45,10 @@ pub enum Dialect {
     Bedrock,
     /// Cohere's Chat, version 2.
     Cohere,
+    /// Gemini's Interactions.
+    GeminiInteractions,
+    /// The `/completion` of llama.cpp's server.
+    LlamaCpp,
 }
 
 impl Dialect {
@@ -52,6 +61,8 @@ impl Dialect {
         Self::Ollama,
         Self::Bedrock,
         Self::Cohere,
+        Self::GeminiInteractions,
+        Self::LlamaCpp,
     ];
 
     pub(crate) fn spec(self) -> &'static Spec {
@@ -63,6 +74,8 @@ impl Dialect {
             Self::Ollama => &ollama::SPEC,
             Self::Bedrock => &bedrock::SPEC,
             Self::Cohere => &cohere::SPEC,
+            Self::GeminiInteractions => &gemini_interactions::SPEC,
+            Self::LlamaCpp => &llama_cpp::SPEC,
         }
     }
 
@@ -97,5 +110,5 @@ pub(crate) fn stop_of(reason: &str) -> Stop {
         let lists = specs().flat_map(|spec| spec.finish_reasons);
         lists.flat_map(|&(stop, words)| words.split(' ').map(move |word| (word, stop))).collect()
     });
-    WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(reason)).map_or(Stop::Other, |&(_, stop)| stop)
+    WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(reason)).map_or(Stop::Fault, |&(_, stop)| stop)
 }

@@ -3,9 +3,20 @@
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
 
-/// The first of several alternative replies, which is the only one that is read.
-pub(super) fn first_alternative(alternatives: Node<'_>) -> Node<'_> {
-    alternatives.find(|alternative| alternative.get("index").count().unwrap_or(0) == 0)
+const MAX_CHOICES: u64 = 1024;
+
+/// The one of several alternative replies that is to be read. `is_cut` tells whether another stopped for length.
+pub(super) fn chosen<'a>(choices: Node<'a>, is_cut: fn(Node<'_>) -> bool, out: &mut Emitter<'_>) -> Node<'a> {
+    let mut chosen = choices.find(|_| false);
+    for (position, choice) in (0..).zip(choices.items()) {
+        let index = choice.get("index").count().unwrap_or(position);
+        if out.is_chosen(index) {
+            chosen = chosen.or(choice);
+        } else if is_cut(choice) && index < MAX_CHOICES {
+            out.origin().other_cut_choices.insert(index);
+        }
+    }
+    chosen
 }
 
 /// The items of an array, each with its position as a call's index.

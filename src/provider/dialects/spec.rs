@@ -46,8 +46,12 @@ pub(crate) enum Role {
     StopSequences,
     /// The content's schema.
     Schema,
+    /// The same, in the style of OpenAPI.
+    OpenApiSchema,
     /// Definitions of tools.
     Tools,
+    /// The arguments of an earlier call, as a string.
+    PastArguments,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -113,6 +117,11 @@ pub(crate) struct Context<'a> {
 /// Reads the events of one body, and remembers what it must between them.
 pub(crate) trait Decode: CloneDecode + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>);
+
+    /// Whether `[DONE]` shows a normal finish where no reason was given.
+    fn may_omit_reason(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) trait CloneDecode {

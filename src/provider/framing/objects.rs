@@ -21,7 +21,7 @@ impl Brackets {
         (length > 0).then_some(length)
     }
 
-    pub(super) fn find_end(&mut self, input: &[u8]) -> Option<usize> {
+    pub(crate) fn find_end(&mut self, input: &[u8]) -> Option<usize> {
         if self.depth == 0 && *input.first()? != b'{' {
             return Some(1);
         }

@@ -8,6 +8,6 @@ mod inside;
 mod node;
 pub(super) mod string;
 
-pub(super) use index::{Fault, Shape, Token, Tokens, index};
+pub(crate) use index::{Fault, Shape, Token, Tokens, index};
 pub(super) use inside::inside;
-pub(super) use node::{Json, Node};
+pub(crate) use node::{Json, Node};

@@ -106,6 +106,11 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// Where it begins in the text; for a string, after the quote.
+    pub(crate) fn offset(self) -> usize {
+        self.token().map_or(0, |token| token.span().start)
+    }
+
     pub(crate) fn first(self) -> Self {
         self.find(|_| true)
     }
@@ -127,6 +132,20 @@ impl<'a> Node<'a> {
         for (key, value) in self.members() {
             let key = key.bytes();
             if let Some(slot) = names.iter().position(|name| name.as_bytes() == &*key) {
+                values[slot] = value;
+            }
+        }
+        values
+    }
+
+    /// As [`pick`](Self::pick) for names in camel case, which an SDK may have turned into snake case.
+    #[inline(always)]
+    pub(crate) fn pick_either_case<const N: usize>(self, names: [&str; N]) -> [Self; N] {
+        let mut values = self.pick(names);
+        for (key, value) in self.members().filter(|(key, _)| key.unmarked_spelling().contains(&b'_')) {
+            let letters = key.spelling().iter().filter(|&&byte| byte != b'_').copied();
+            let is_key = |name: &&str| letters.clone().eq(name.bytes().map(|byte| byte.to_ascii_lowercase()));
+            if let Some(slot) = names.iter().position(is_key) {
                 values[slot] = value;
             }
         }

@@ -1,7 +1,7 @@
 //! What a request asks for.
 
-use serde_json::Value;
-
+use super::schemas::SchemaText;
+use super::tools::Tools;
 use crate::provider::dialects::Dialect;
 use crate::provider::dialects::spec::Clues;
 use crate::provider::finding::{Finding, FindingKind};
@@ -12,30 +12,14 @@ pub(crate) struct Request {
     pub(crate) schema: Option<SchemaText>,
     /// The JSON Pointer of that schema.
     pub(crate) schema_pointer: String,
-    pub(crate) tools: Vec<Tool>,
+    pub(crate) tools: Tools,
     pub(crate) token_limits: Vec<TokenLimit>,
     pub(crate) stops: Vec<String>,
     /// The text of a last message that is the assistant's.
     pub(crate) prefill: String,
+    /// The JSON Pointer of the first call in the conversation whose arguments are not whole JSON.
+    pub(super) cut_call: Option<String>,
     pub(crate) clues: Clues,
-}
-
-/// A schema as JSON text, which takes a tenth of the memory of a `Value`. Most tools of a request are never called.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct SchemaText {
-    pub(super) json: Box<[u8]>,
-}
-
-impl SchemaText {
-    pub(crate) fn parse(&self) -> serde_json::Result<Value> {
-        serde_json::from_slice(&self.json)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub(crate) struct Tool {
-    pub(crate) name: Box<str>,
-    pub(crate) schema: Option<SchemaText>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -72,6 +56,13 @@ impl Request {
             let message = |name| format!("{who} may ignore or refuse `{name}`. Send `{}`.", known[0]);
             findings.splice(..0, sent.map(|name| Finding::new(FindingKind::LimitName, message(name))));
         }
+        findings.extend(self.cut_call.iter().map(|pointer| {
+            let message = format!(
+                "The arguments at {pointer} are not whole JSON, which servers answer with an error. Take that call \
+                 and its result out of the conversation."
+            );
+            Finding::new(FindingKind::CutCall, message)
+        }));
         findings
     }
 }

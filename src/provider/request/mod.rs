@@ -2,7 +2,12 @@
 
 mod facts;
 mod places;
+mod read;
+mod schemas;
+mod tools;
 mod tree;
 mod walk;
 
-pub(crate) use facts::{Request, SchemaText, TokenLimit};
+pub(crate) use facts::{Request, TokenLimit};
+pub(crate) use read::schema_inside;
+pub(crate) use schemas::SchemaText;

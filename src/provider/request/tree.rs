@@ -18,6 +18,10 @@ pub(crate) trait Tree<'a>: Copy {
     /// Appends the JSON text of an object.
     fn write(self, out: &mut Vec<u8>);
 
+    fn get(self, key: &str) -> Option<Self> {
+        self.members().find(|(own, _)| own == key).map(|(_, value)| value)
+    }
+
     /// The member of this name, in snake case or in camel case.
     fn member(self, name: &str) -> Option<Self> {
         self.members().find(|(key, _)| is_same_name(key, name)).map(|(_, value)| value)

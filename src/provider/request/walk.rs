@@ -2,8 +2,12 @@
 
 use std::fmt::Write;
 
-use super::facts::{Request, SchemaText, TokenLimit, Tool};
+use serde::de::IgnoredAny;
+
+use super::facts::{Request, TokenLimit};
 use super::places::{Place, ROOT};
+use super::schemas::{SchemaText, looks_like_schema};
+use super::tools::parameters;
 use super::tree::Tree;
 use crate::provider::dialects::spec::Role;
 use crate::provider::json::Shape;
@@ -11,54 +15,84 @@ use crate::provider::json::Shape;
 /// No provider's request nests its settings deeper.
 const MAX_DEPTH: usize = 12;
 
-impl Request {
-    /// Adds what `body` asks for.
-    pub(crate) fn read<'a>(&mut self, body: impl Tree<'a>) {
-        Walk { request: self, pointer: String::new(), body_start: 0, scratch: Vec::new() }.enter(body, &ROOT, 0);
-    }
-}
-
-struct Walk<'r> {
+pub(super) struct Walk<'r> {
     request: &'r mut Request,
     /// The JSON Pointer of the member at hand.
     pointer: String,
     /// How much of the pointer leads to the body that is sent.
     body_start: usize,
+    /// Whether an unknown member here is searched for schemas, so that none goes unchecked.
+    searches: bool,
+    /// A schema that was found so, and its pointer. One in a known place comes first.
+    stray: Option<(SchemaText, String)>,
     scratch: Vec<u8>,
 }
 
-impl Walk<'_> {
-    fn enter<'a>(&mut self, holder: impl Tree<'a>, place: &'static Place, depth: usize) {
-        if place.children.is_empty() || depth > MAX_DEPTH {
+impl<'r> Walk<'r> {
+    pub(super) fn new(request: &'r mut Request, searches: bool) -> Self {
+        Self { request, pointer: String::with_capacity(64), body_start: 0, searches, stray: None, scratch: Vec::new() }
+    }
+
+    pub(super) fn run<'a>(mut self, body: impl Tree<'a>, place: &'static Place) {
+        self.enter(body, Some(place), 0);
+        if let Some((schema, pointer)) = self.stray.filter(|_| self.request.schema.is_none()) {
+            (self.request.schema, self.request.schema_pointer) = (Some(schema), pointer);
+        }
+    }
+
+    /// `place` is `None` inside a member that no dialect has.
+    fn enter<'a>(&mut self, holder: impl Tree<'a>, place: Option<&'static Place>, depth: usize) {
+        if place.is_some_and(|place| place.children.is_empty()) || depth > MAX_DEPTH {
             return;
         }
         let length = self.pointer.len();
         for (position, item) in holder.items().enumerate() {
             _ = write!(self.pointer, "/{position}");
-            self.enter(item, place, depth + 1);
+            self.read(item, None, place, depth + 1);
             self.pointer.truncate(length);
         }
         for (key, value) in holder.members() {
-            if let Some(place) = place.child(&key) {
-                self.pointer.extend(["/", &key]);
-                self.read(value, place, depth + 1);
-                self.pointer.truncate(length);
+            let child = place.and_then(|place| place.child(&key));
+            match child {
+                Some(_) => self.pointer.extend(["/", &key]),
+                None if self.searches => self.pointer.extend(["/", &key.replace('~', "~0").replace('/', "~1")]),
+                None => continue,
             }
+            self.read(value, Some(&key), child, depth + 1);
+            self.pointer.truncate(length);
         }
     }
 
-    fn read<'a>(&mut self, value: impl Tree<'a>, place: &'static Place, depth: usize) {
+    /// Reads a member, or with no `key` an item of the list at `place`.
+    fn read<'a>(&mut self, value: impl Tree<'a>, key: Option<&str>, place: Option<&'static Place>, depth: usize) {
+        match place {
+            Some(place) if key.is_some() => self.read_known(value, place, depth),
+            None if value.get("name").is_some() && is_tool(value) => self.request.tools.read(value, &mut self.scratch),
+            None if self.stray.is_none() && looks_like_schema(key.unwrap_or_default(), value) => {
+                self.stray = SchemaText::new(value, false, &mut self.scratch).zip(Some(self.pointer.clone()));
+            }
+            _ => self.enter(value, place, depth),
+        }
+    }
+
+    fn read_known<'a>(&mut self, value: impl Tree<'a>, place: &'static Place, depth: usize) {
         let members = &mut self.request.clues.members;
         if value.shape() != Shape::False && !members.contains(&place.path) {
             members.push(place.path);
         }
-        self.enter(value, place, depth);
+        // What stands in a conversation, a tool or a schema is no setting.
+        let searches = self.searches;
+        self.searches &= place.role == Role::Other;
+        // The first tool shows the dialect as well as all of them do.
+        let first_tool = value.items().next().filter(|_| place.role == Role::Tools);
+        self.enter(first_tool.unwrap_or(value), Some(place), depth);
+        self.searches = searches;
         match place.role {
             Role::Other => {}
-            Role::Settings => self.enter(value, &ROOT, depth),
+            Role::Settings => self.enter(value, Some(&ROOT), depth),
             Role::Body => {
                 let outer = std::mem::replace(&mut self.body_start, self.pointer.len());
-                self.enter(value, &ROOT, depth);
+                self.enter(value, Some(&ROOT), depth);
                 self.body_start = outer;
             }
             Role::Model => self.request.clues.model = value.text().unwrap_or_default().into_owned(),
@@ -69,41 +103,32 @@ impl Walk<'_> {
                 self.request.token_limits.extend(value.count().map(|tokens| TokenLimit { name, tokens }));
             }
             Role::StopSequences => self.request.stops.extend(value.list().filter_map(Tree::text).map(String::from)),
-            Role::Schema => self.content_schema(value),
-            Role::Tools => value.list().for_each(|tool| self.tool(tool)),
+            Role::Schema | Role::OpenApiSchema => self.content_schema(value, place.role == Role::OpenApiSchema),
+            Role::Tools => self.request.tools.read(value, &mut self.scratch),
+            Role::PastArguments => {
+                let is_cut = |text: &str| serde_json::from_str::<IgnoredAny>(text).is_err();
+                if self.request.cut_call.is_none() && value.text().is_some_and(|text| is_cut(&text)) {
+                    self.request.cut_call = Some(self.pointer.clone());
+                }
+            }
         }
     }
 
-    fn content_schema<'a>(&mut self, value: impl Tree<'a>) {
-        // Where one dialect puts the schema itself, another has a wrapper, which may lack one.
-        let is_wrapper = value.member("name").and_then(Tree::text).is_some() && value.member("type").is_none();
-        if self.request.schema.is_none() && !is_wrapper {
-            self.request.schema = self.schema_text(value);
-            self.request.schema_pointer.clone_from(&self.pointer);
+    fn content_schema<'a>(&mut self, value: impl Tree<'a>, is_open_api: bool) {
+        if self.request.schema.is_some() {
+            return;
         }
+        // Where one dialect puts the schema itself, another has a wrapper, which may lack one or misname it.
+        let is_wrapper = value.get("name").and_then(Tree::text).is_some() && !looks_like_schema("", value);
+        let schema = if is_wrapper { parameters(value).map(|(schema, _)| schema) } else { Some(value) };
+        self.request.schema = schema.and_then(|schema| SchemaText::new(schema, is_open_api, &mut self.scratch));
+        self.request.schema_pointer.clone_from(&self.pointer);
     }
+}
 
-    /// A schema is an object, or a string that holds one.
-    fn schema_text<'a>(&mut self, value: impl Tree<'a>) -> Option<SchemaText> {
-        self.scratch.clear();
-        match value.text() {
-            Some(text) if text.trim_start().starts_with('{') => self.scratch.extend_from_slice(text.as_bytes()),
-            _ if value.shape() == Shape::Object => value.write(&mut self.scratch),
-            _ => return None,
-        }
-        Some(SchemaText { json: self.scratch.as_slice().into() })
-    }
-
-    fn tool<'a>(&mut self, tool: impl Tree<'a>) {
-        let inner = ["function", "functionDeclarations", "toolSpec"].into_iter().find_map(|name| tool.member(name));
-        for function in inner.unwrap_or(tool).list() {
-            let Some(name) = function.member("name").and_then(Tree::text) else { continue };
-            let schema = ["parametersJsonSchema", "parameters", "input_schema"].map(|name| function.member(name));
-            let schema = schema.into_iter().flatten().next().map(|schema| schema.member("json").unwrap_or(schema));
-            let schema = schema.and_then(|schema| self.schema_text(schema));
-            self.request.tools.push(Tool { name: name.into(), schema });
-        }
-    }
+/// Whether an object with a name defines a tool. Under `schema` it has a format of the content instead.
+fn is_tool<'a>(value: impl Tree<'a>) -> bool {
+    value.get("schema").is_none() && parameters(value).is_some()
 }
 
 fn prefill<'a>(conversation: impl Tree<'a>) -> Option<String> {
@@ -112,7 +137,11 @@ fn prefill<'a>(conversation: impl Tree<'a>) -> Option<String> {
     if !matches!(&*last.member("role")?.text()?, "assistant" | "model") || has_calls {
         return None;
     }
-    let parts = last.member("content").or(last.member("parts"))?.list();
-    let answer = parts.filter(|part| part.member("thought").map(Tree::shape) != Some(Shape::True));
+    let parts = last.member("content").or(last.member("parts"))?;
+    let is_call = |part| ["input", "toolUse", "functionCall"].iter().any(|name| Tree::member(part, name).is_some());
+    if parts.items().any(is_call) {
+        return None;
+    }
+    let answer = parts.list().filter(|part| part.member("thought").map(Tree::shape) != Some(Shape::True));
     Some(answer.filter_map(|part| part.member("text").unwrap_or(part).text()).collect())
 }

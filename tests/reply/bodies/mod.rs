@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unreachable_pub, unused_imports, reason = "each of them uses a part of this module")]
 
+pub mod earned;
 mod plain;
 mod random;
 mod streams;
@@ -19,9 +20,15 @@ pub enum Format {
 }
 
 impl Format {
+    /// Those that carry calls and reasoning.
     pub fn all() -> Vec<Self> {
         let of_dialect = |&dialect| [Self::Stream(dialect), Self::Plain(dialect)];
-        Dialect::ALL.iter().flat_map(of_dialect).chain([Self::GeminiArray]).collect()
+        Dialect::ALL
+            .iter()
+            .filter(|&&dialect| dialect != Dialect::LlamaCpp)
+            .flat_map(of_dialect)
+            .chain([Self::GeminiArray])
+            .collect()
     }
 
     pub fn dialect(self) -> Dialect {
@@ -76,6 +83,8 @@ impl Script {
             Dialect::OpenAiResponses => ["completed", "max_output_tokens"],
             Dialect::Anthropic | Dialect::Bedrock => ["end_turn", "max_tokens"],
             Dialect::Gemini => ["STOP", "MAX_TOKENS"],
+            Dialect::GeminiInteractions => ["completed", "requires_continuation"],
+            Dialect::LlamaCpp => ["eos", "limit"],
             _ => ["COMPLETE", "MAX_TOKENS"],
         };
         reasons[usize::from(self.stops_for_length)]

@@ -88,6 +88,21 @@ pub(super) fn body(script: &Script, dialect: Dialect) -> String {
                 list(format!(r#"{{"text":{text}}}"#), calls(script, write))
             )
         }
+        Dialect::GeminiInteractions => {
+            let write = |call, text: &str| {
+                format!(r#"{{"type":"function_call","id":"call_{call}","name":"tool_{call}","arguments":{text}}}"#)
+            };
+            format!(
+                r#"{{"id":"v1_1","object":"interaction","status":"{reason}","steps":[{}],"usage":{{"total_output_tokens":{tokens}}}}}"#,
+                list(
+                    format!(r#"{{"type":"model_output","content":[{{"type":"text","text":{text}}}]}}"#),
+                    calls(script, write)
+                )
+            )
+        }
+        Dialect::LlamaCpp => format!(
+            r#"{{"index":0,"content":{text},"id_slot":0,"stop":true,"tokens_predicted":{tokens},"stop_type":"{reason}","stopping_word":""}}"#
+        ),
         _ => format!(
             r#"{{"id":"1","message":{{"role":"assistant","content":[{{"type":"text","text":{text}}}],"tool_calls":[{}]}},"finish_reason":"{reason}","usage":{{"tokens":{{"output_tokens":{tokens}.0}}}}}}"#,
             functions(script)

@@ -13,6 +13,8 @@ pub(super) fn events(script: &Script, dialect: Dialect, rng: &mut Rng) -> Vec<Ve
         Dialect::Gemini => gemini(script).iter().map(|item| format!("data: {item}\r\n\r\n")).collect(),
         Dialect::Ollama => ollama(script, rng),
         Dialect::Bedrock => return bedrock(script, rng),
+        Dialect::GeminiInteractions => interactions(script),
+        Dialect::LlamaCpp => llama_cpp(script),
         _ => cohere(script),
     };
     events.into_iter().map(String::into_bytes).collect()
@@ -153,6 +155,45 @@ pub(super) fn gemini_array(script: &Script) -> Vec<Vec<u8>> {
     let openers = ["["].into_iter().chain(std::iter::repeat(",\r\n"));
     let items = openers.zip(gemini(script)).map(|(opener, item)| format!("{opener}{item}\n").into_bytes());
     items.chain([b"]".to_vec()]).collect()
+}
+
+fn interactions(script: &Script) -> Vec<String> {
+    let event =
+        |kind: &str, members: String| format!("event: {kind}\ndata: {{{members},\"event_type\":\"{kind}\"}}\n\n");
+    let delta =
+        |index: usize, members: String| event("step.delta", format!(r#""index":{index},"delta":{{{members}}}"#));
+    let mut events = vec![event("interaction.created", r#""interaction":{"id":"v1_1","status":"in_progress"}"#.into())];
+    events.extend(script.steps.iter().map(|step| match step {
+        Step::Reasoning(text) => {
+            delta(99, format!(r#""type":"thought_summary","content":{{"text":{}}}"#, quoted(text)))
+        }
+        Step::Content(text) => delta(0, format!(r#""type":"text","text":{}"#, quoted(text))),
+        Step::Begin(call) => {
+            let step =
+                format!(r#"{{"type":"function_call","id":"call_{call}","name":"tool_{call}","arguments":{{}}}}"#);
+            event("step.start", format!(r#""index":{},"step":{step}"#, call + 1))
+        }
+        Step::Arguments(call, text) => {
+            delta(call + 1, format!(r#""type":"arguments_delta","arguments":{}"#, quoted(text)))
+        }
+    }));
+    let (status, tokens) = (script.finish_reason(Dialect::GeminiInteractions), script.tokens());
+    let end =
+        format!(r#""interaction":{{"id":"v1_1","status":"{status}","usage":{{"total_output_tokens":{tokens}}}}}"#);
+    events.push(event("interaction.completed", end));
+    events
+}
+
+fn llama_cpp(script: &Script) -> Vec<String> {
+    let event = |text: &str, rest: String| {
+        format!("data: {{\"index\":0,\"content\":{},\"id_slot\":-1,{rest}}}\n\n", quoted(text))
+    };
+    let pieces = script.steps.iter().enumerate().filter_map(|(count, step)| match step {
+        Step::Content(text) => Some(event(text, format!(r#""stop":false,"tokens_predicted":{count}"#))),
+        _ => None,
+    });
+    let (reason, tokens) = (script.finish_reason(Dialect::LlamaCpp), script.tokens());
+    pieces.chain([event("", format!(r#""stop":true,"tokens_predicted":{tokens},"stop_type":"{reason}""#))]).collect()
 }
 
 fn ollama(script: &Script, rng: &mut Rng) -> Vec<String> {

@@ -17,12 +17,15 @@ pub(super) static SPEC: Spec = Spec {
         (Stop::Sequence, "stop_sequence"),
         (Stop::Length, "max_tokens"),
         (Stop::ContextFull, "model_context_window_exceeded"),
+        (Stop::Pause, "pause_turn compaction"),
         (Stop::Refusal, "refusal"),
     ],
     request: &[
         (Role::TokenLimit, "max_tokens_to_sample"),
         (Role::StopSequences, "stop_sequences"),
         (Role::Schema, "output_config.format.schema output_format.schema"),
+        (Role::Tools, "messages.content.tool"),
+        (Role::Body, "params"),
         (Role::Other, "system anthropic_version thinking resumption tools.input_schema"),
     ],
     fit: |clues| {

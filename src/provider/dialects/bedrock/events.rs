@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::provider::delta::{Channel, Delta};
+use crate::provider::delta::{Channel, Delta, Signal};
+use crate::provider::dialects::errors;
 use crate::provider::dialects::shared::numbered;
 use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
@@ -34,12 +35,11 @@ impl Decode for Bedrock {
         let Some((name, payload)) = unwrap(event, context) else { return self.read_body(event, out) };
         let index = payload.get("contentBlockIndex").count();
         match name {
+            "messageStart" => out.begin_message(payload.get("id"), payload.get("model")),
             "contentBlockStart" => self.begin_call(index, payload.get("start").get("toolUse"), out),
             "contentBlockDelta" => {
                 let [text, reasoning, call] = payload.get("delta").pick(["text", "reasoningContent", "toolUse"]);
-                if reasoning.exists() && !out.piece(Channel::Reasoning, reasoning.get("text")) {
-                    out.reasoning();
-                }
+                read_reasoning(reasoning, out);
                 out.piece(Channel::Content, text);
                 if !self.server_blocks.contains(&index) {
                     out.arguments_piece(index, call.get("input"));
@@ -48,7 +48,7 @@ impl Decode for Bedrock {
             "messageStop" => read_stop(payload, out),
             "metadata" => {
                 out.usage(payload.get("usage").get("outputTokens"));
-                out.delta(Delta::End);
+                out.end();
             }
             _ => {}
         }
@@ -60,6 +60,7 @@ impl Bedrock {
         let [kind, id, name, input] = call.pick(["type", "toolUseId", "name", "input"]);
         if kind.is("server_tool_use") {
             self.server_blocks.insert(index);
+            out.signal(Signal::OtherOutput);
         } else if call.is_object() {
             self.server_blocks.remove(&index);
             out.call(index, id, name);
@@ -70,14 +71,17 @@ impl Bedrock {
     fn read_body(&mut self, body: Node<'_>, out: &mut Emitter<'_>) {
         let output = body.get("output");
         if !output.is_object() {
+            // An SDK gives an exception as an event under its name.
+            for (_, exception) in body.members().filter(|(name, _)| name.bytes().ends_with(b"Exception")) {
+                out.delta(Delta::Error(errors::message(exception).into()));
+            }
             return;
         }
+        out.begin_message(body.get("id"), body.get("model"));
         for (index, block) in numbered(output.get("message").get("content")) {
             let [text, cited, call, reasoning] =
                 block.pick(["text", "citationsContent", "toolUse", "reasoningContent"]);
-            if reasoning.exists() {
-                out.reasoning();
-            }
+            read_reasoning(reasoning, out);
             out.text(Channel::Content, text);
             for part in cited.get("content").items() {
                 out.text(Channel::Content, part.get("text"));
@@ -86,11 +90,23 @@ impl Bedrock {
         }
         read_stop(body, out);
         out.usage(body.get("usage").get("outputTokens"));
-        out.delta(Delta::End);
+        out.end();
+    }
+}
+
+fn read_reasoning(reasoning: Node<'_>, out: &mut Emitter<'_>) {
+    let [text, whole, signature, redacted] = reasoning.pick(["text", "reasoningText", "signature", "redactedContent"]);
+    if reasoning.exists() {
+        out.reasoning(text.or(whole.get("text")));
+    }
+    if whole.or(signature).or(redacted).exists() {
+        out.keep(reasoning);
     }
 }
 
 fn read_stop(holder: Node<'_>, out: &mut Emitter<'_>) {
-    out.word(Delta::StopSequence, holder.get("additionalModelResponseFields").get("stop_sequence"));
-    out.word(Delta::Finish, holder.get("stopReason"));
+    let [sequence, native] = holder.get("additionalModelResponseFields").pick(["stop_sequence", "stop_reason"]);
+    out.word(Delta::StopSequence, sequence);
+    out.reason(Delta::NativeFinish, native);
+    out.reason(Delta::Finish, holder.get("stopReason"));
 }

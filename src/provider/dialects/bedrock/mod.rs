@@ -12,16 +12,14 @@ pub(super) static SPEC: Spec = Spec {
     recognises: events::recognises,
     decoder: || Box::<events::Bedrock>::default(),
     body_keys: "additionalModelResponseFields metrics output stopReason trace",
-    finish_reasons: &[
-        (Stop::Filter, "content_filtered guardrail_intervened"),
-        (Stop::Fault, "malformed_model_output malformed_tool_use"),
-    ],
+    finish_reasons: &[(Stop::Filter, "content_filtered guardrail_intervened")],
     request: &[
         (Role::Model, "modelId"),
-        (Role::Settings, "inferenceConfig"),
+        (Role::Settings, "inferenceConfig additionalModelRequestFields"),
+        (Role::Body, "modelInput"),
         (Role::TokenLimit, "max_gen_len"),
         (Role::Schema, "outputConfig.textFormat.structure.jsonSchema.schema"),
-        (Role::Tools, "toolConfig.tools"),
+        (Role::Tools, "toolConfig.tools messages.content.toolAddition"),
         (Role::Other, "guardrailConfig messages.content.text messages.content.type"),
     ],
     fit: |clues| {

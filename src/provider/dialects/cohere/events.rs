@@ -23,11 +23,13 @@ impl Decode for Cohere {
         let [content, plan, calls] =
             delta.get("message").or(whole_message).pick(["content", "tool_plan", "tool_calls"]);
         match &*kind.bytes() {
+            b"message-start" => out.begin_message(event.get("id"), event.get("model")),
             b"content-start" | b"content-delta" => read_content(content, out),
             b"tool-plan-delta" => _ = out.piece(Channel::Reasoning, plan),
             b"tool-call-start" | b"tool-call-delta" => read_call(index.count(), calls, out),
             b"message-end" => read_end(delta, out),
             b"" if whole_message.is_object() => {
+                out.begin_message(event.get("id"), event.get("model"));
                 out.text(Channel::Reasoning, plan);
                 content.items().for_each(|part| read_content(part, out));
                 numbered(calls).for_each(|(index, call)| read_call(index, call, out));
@@ -56,6 +58,6 @@ fn read_end(holder: Node<'_>, out: &mut Emitter<'_>) {
     // The billed count leaves tokens out that count against the limit.
     out.usage(usage.get("tokens").get("output_tokens"));
     out.word(Delta::Error, error);
-    out.word(Delta::Finish, reason);
-    out.delta(Delta::End);
+    out.reason(Delta::Finish, reason);
+    out.end();
 }

@@ -12,7 +12,11 @@ pub(super) static SPEC: Spec = Spec {
     recognises: events::recognises,
     decoder: || Box::<events::Cohere>::default(),
     body_keys: "finish_reason message",
-    finish_reasons: &[(Stop::Normal, "complete tool_call"), (Stop::Fault, "timeout")],
+    finish_reasons: &[
+        (Stop::Normal, "complete tool_call"),
+        (Stop::Filter, "error_toxic"),
+        (Stop::ContextFull, "error_limit"),
+    ],
     request: &[(Role::Schema, "response_format.json_schema"), (Role::Other, "documents safety_mode")],
     fit: |clues| {
         Fit::Weak.when(clues.is_model("command") || clues.has("stop_sequences") && clues.has("response_format"))

@@ -22,12 +22,12 @@ pub(super) struct PathWriter {
 impl PathWriter {
     pub(super) fn write(&mut self, piece: Node<'_>, call: Option<u64>, out: &mut Emitter<'_>) {
         let [path, string, number, boolean, will_continue] =
-            piece.pick(["jsonPath", "stringValue", "numberValue", "boolValue", "willContinue"]);
+            piece.pick_either_case(["jsonPath", "stringValue", "numberValue", "boolValue", "willContinue"]);
         let spelled_path = path.text().unwrap_or_default();
         let Some(path) = parse_path(&spelled_path) else {
             return out.fail(unreadable::quoting("a call's JSON path cannot be read", spelled_path.as_bytes()));
         };
-        let is_null = piece.members().any(|(key, _)| key.is("nullValue"));
+        let is_null = piece.members().any(|(key, _)| key.is("nullValue")) || piece.get("null_value").exists();
         let mut text = Vec::new();
         if !(self.is_in_string && path == self.path) {
             if !(string.exists() || number.exists() || boolean.exists() || is_null) {

@@ -10,8 +10,7 @@ pub(super) static SPEC: Spec = Spec {
     name: "ollama",
     recognises: events::recognises,
     decoder: || Box::<events::Ollama>::default(),
-    body_keys: "context created_at done done_reason eval_count eval_duration load_duration message model remote_host \
-        remote_model response thinking",
+    body_keys: events::BODY_KEYS,
     finish_reasons: &[],
     request: &[
         (Role::Settings, "options"),

@@ -1,9 +1,9 @@
 //! Recognises and reads its events.
 
 use super::servers;
-use crate::provider::delta::{Channel, Delta};
+use crate::provider::delta::{Channel, Delta, Signal};
 use crate::provider::dialects::errors;
-use crate::provider::dialects::shared::{first_alternative, numbered, read_openai_usage};
+use crate::provider::dialects::shared::{chosen, numbered, read_openai_usage};
 use crate::provider::dialects::spec::{Context, Decode};
 use crate::provider::emitter::Emitter;
 use crate::provider::json::Node;
@@ -22,47 +22,84 @@ pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Chat {
-    /// A delta or a message has come, so any later message only repeats.
     has_begun: bool,
 }
 
 impl Decode for Chat {
     fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
-        let [choices, usage, groq] = event.pick(["choices", "usage", "x_groq"]);
-        let choice = first_alternative(choices);
+        let [choices, usage, groq, id, model] = event.pick(["choices", "usage", "x_groq", "id", "model"]);
+        let choice = chosen(choices, |other| other.get("finish_reason").is("length"), out);
         let [delta, message, text, finish_reason, error] =
             choice.pick(["delta", "message", "text", "finish_reason", "error"]);
         if !self.has_begun && choice.exists() {
             out.origin().server = servers::of_event(event, choice);
         }
-        // Perplexity sends both: the message so far beside each delta, and an empty delta in a plain body.
-        let is_whole = message.is_object() && (!context.is_sse || !delta.is_object() && finish_reason.text().is_some());
-        if is_whole && !self.has_begun {
+        let is_whole = message.is_object() && self.is_whole([delta, message, finish_reason], context);
+        // A stream may end with the whole of what its deltas have said.
+        if is_whole && (!self.has_begun || !context.is_sse || out.is_closed()) {
+            out.begin_message(id, model);
             read_message(message, true, out);
-        } else if delta.is_object() {
-            read_message(delta, false, out);
-        } else if !message.is_object() {
-            out.piece(Channel::Content, text);
+        } else if choice.exists() {
+            if !self.has_begun || delta.get("role").exists() || text.exists() && !delta.exists() && !context.is_sse {
+                out.identify(id, model);
+            }
+            if delta.is_object() {
+                read_message(delta, false, out);
+            } else if !message.is_object() {
+                out.piece(Channel::Content, text);
+            }
         }
-        self.has_begun |= is_whole || delta.is_object();
+        self.has_begun |= is_whole || delta.is_object() || text.exists();
 
         if finish_reason.exists() {
-            let [native, vllm, sglang] = choice.pick(["native_finish_reason", "stop_reason", "matched_stop"]);
-            out.word(Delta::NativeFinish, native);
-            if finish_reason.is("stop") || finish_reason.is("stop_sequence") {
-                out.word(Delta::StopSequence, vllm.or(sglang));
-            }
-            out.word(Delta::Finish, finish_reason);
+            read_finish(choice, finish_reason, out);
         }
-        if errors::holds_error(error) {
-            out.delta(Delta::Error(errors::message(choice).into()));
+        for (holder, error) in [(choice, error), (groq, groq.get("error"))] {
+            if errors::holds_error(error) {
+                out.delta(Delta::Error(errors::message(holder).into()));
+            }
         }
         let names = ["prompt_tokens", "completion_tokens", "completion_tokens_details"];
         read_openai_usage(usage.or(groq.get("usage")), names, out);
         if is_whole {
-            out.delta(Delta::End);
+            out.end();
+        } else if text.exists() && finish_reason.text().is_some() && !delta.exists() {
+            out.close();
         }
     }
+
+    fn may_omit_reason(&self) -> bool {
+        true
+    }
+}
+
+impl Chat {
+    /// Perplexity sends both: the message so far beside each delta, and an empty delta in a body that is not streamed.
+    fn is_whole(&self, [delta, message, finish_reason]: [Node<'_>; 3], context: Context<'_>) -> bool {
+        let (has_text, is_last) = (|holder: Node<'_>| holder.get("content").text().is_some(), finish_reason.text());
+        match (context.is_sse, delta.is_object()) {
+            (true, has_delta) => !has_delta && is_last.is_some(),
+            (false, true) => !self.has_begun && (is_last.is_some() || has_text(message) && !has_text(delta)),
+            (false, false) => true,
+        }
+    }
+}
+
+fn read_finish(choice: Node<'_>, reason: Node<'_>, out: &mut Emitter<'_>) {
+    let [native, litellm, azure, vllm, sglang] = choice.pick([
+        "native_finish_reason",
+        "provider_specific_fields",
+        "finish_details",
+        "stop_reason",
+        "matched_stop",
+    ]);
+    for native in [native, litellm.get("native_finish_reason"), azure.get("type")] {
+        out.reason(Delta::NativeFinish, native);
+    }
+    if reason.is("stop") || reason.is("stop_sequence") {
+        out.word(Delta::StopSequence, vllm.or(sglang));
+    }
+    out.reason(Delta::Finish, reason);
 }
 
 fn read_message(message: Node<'_>, is_whole: bool, out: &mut Emitter<'_>) {
@@ -77,16 +114,22 @@ fn read_message(message: Node<'_>, is_whole: bool, out: &mut Emitter<'_>) {
     ]);
     let has_reasoning_text =
         out.piece(Channel::Reasoning, reasoning_content) || out.piece(Channel::Reasoning, reasoning);
-    if !has_reasoning_text && reasoning_details.has_children() {
-        out.reasoning();
+    if reasoning_details.has_children() {
+        if !has_reasoning_text {
+            reasoning_details.items().for_each(|detail| out.reasoning(detail.get("text").or(detail.get("summary"))));
+        }
+        out.keep(reasoning_details);
     }
     read_content(content, out);
     out.piece(Channel::Refusal, refusal);
     for (position, call) in numbered(calls) {
-        let [index, id, function, custom] = call.pick(["index", "id", "function", "custom"]);
+        let [index, id, function, custom, extra] = call.pick(["index", "id", "function", "custom", "extra_content"]);
         // A custom tool takes free text.
         if function.exists() || !custom.exists() {
             read_call(if is_whole { position } else { index.count() }, id, function, out);
+            out.keep(extra);
+        } else {
+            out.signal(Signal::OtherOutput);
         }
     }
     if !calls.has_children() {
@@ -101,14 +144,21 @@ fn read_content(content: Node<'_>, out: &mut Emitter<'_>) {
         out.piece(Channel::Content, content);
     } else if is_parts {
         for part in content.items() {
-            match &*part.get("type").bytes() {
-                b"text" => _ = out.piece(Channel::Content, part.get("text")),
+            let [kind, text, thinking] = part.pick(["type", "text", "thinking"]);
+            match &*kind.bytes() {
+                b"text" | b"output_text" => _ = out.piece(Channel::Content, text),
                 b"refusal" => _ = out.piece(Channel::Refusal, part.get("refusal")),
-                b"thinking" => out.reasoning(),
+                b"thinking" | b"reasoning" => {
+                    thinking.items().for_each(|piece| out.reasoning(piece.get("text")));
+                    if !thinking.has_children() {
+                        out.reasoning(thinking.or(text));
+                    }
+                }
+                _ if text.exists() && !part.is_open() => out.unknown(kind),
                 _ => {}
             }
         }
-    } else if content.is_object() || content.is_array() {
+    } else if content.exists() {
         out.bytes(Channel::Content, content.spelling());
     }
 }

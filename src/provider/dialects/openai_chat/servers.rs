@@ -80,6 +80,13 @@ pub(super) fn review(clues: &Clues, server: Option<Server>) -> Vec<Finding> {
             ),
         ),
         (
+            FindingKind::IgnoredSchema,
+            clues.has("guided_json") && !clues.has("structured_outputs response_format"),
+            "vLLM now ignores `guided_json`, so nothing holds the model to the schema. Send it as \
+             `structured_outputs.json`, or in `response_format`."
+                .to_owned(),
+        ),
+        (
             FindingKind::NoUsage,
             // Mistral sends usage unasked, and refuses to be asked.
             clues.has("stream") && !clues.has("stream_options.include_usage") && server != Some(Server::Mistral),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::provider::delta::{Channel, Delta};
+use crate::provider::delta::{Channel, Delta, Signal};
 use crate::provider::dialects::errors;
 use crate::provider::dialects::shared::read_openai_usage;
 use crate::provider::dialects::spec::{Context, Decode};
@@ -26,6 +26,7 @@ enum Carrier {
 struct Item {
     is_commentary: bool,
     is_named: bool,
+    is_done: bool,
     carrier: Option<Carrier>,
 }
 
@@ -36,19 +37,24 @@ pub(super) struct Responses {
     by_output_index: BTreeMap<u64, usize>,
     /// By `id`, for streams without indices, and by `call_id`.
     by_id: BTreeMap<Vec<u8>, usize>,
-    calls: usize,
+    /// The places of the calls.
+    calls: Vec<usize>,
     has_text: bool,
+    has_reasoning: bool,
 }
 
 impl Decode for Responses {
     fn read(&mut self, event: Node<'_>, _: Context<'_>, out: &mut Emitter<'_>) {
         let [kind, delta, item] = event.pick(["type", "delta", "item"]);
         match kind.bytes().strip_prefix(b"response.").unwrap_or_default() {
+            b"created" => begin_message(event.get("response"), out),
             b"output_text.delta" => self.text(event, Carrier::Deltas, Channel::Content, delta, out),
             b"output_text.done" => self.text(event, Carrier::Parts, Channel::Content, event.get("text"), out),
             b"refusal.delta" => self.text(event, Carrier::Deltas, Channel::Refusal, delta, out),
             b"refusal.done" => self.text(event, Carrier::Parts, Channel::Refusal, event.get("refusal"), out),
-            b"reasoning_summary_text.delta" | b"reasoning_text.delta" => _ = out.piece(Channel::Reasoning, delta),
+            b"reasoning_summary_text.delta" | b"reasoning_text.delta" => {
+                self.has_reasoning |= out.piece(Channel::Reasoning, delta);
+            }
             b"function_call_arguments.delta" => {
                 let (known, place) = (self.items.len(), self.place_of_piece(event));
                 self.carry(place, Carrier::Deltas, || out.arguments_piece(Some(place as u64), delta));
@@ -58,7 +64,7 @@ impl Decode for Responses {
             }
             b"function_call_arguments.done" => {
                 let place = self.place_of_piece(event);
-                self.carry(place, Carrier::Item, || out.arguments(Some(place as u64), event.get("arguments")));
+                self.whole_arguments(place, event.get("arguments"), out);
             }
             b"output_item.added" => _ = self.begin(event.get("output_index").count(), item, out),
             b"output_item.done" => {
@@ -69,7 +75,10 @@ impl Decode for Responses {
             b"completed" | b"done" => self.end(event.get("response"), "completed", out),
             b"incomplete" => self.end(event.get("response"), "incomplete", out),
             b"failed" => self.end(event.get("response"), "failed", out),
-            _ if event.get("object").is("response") => self.end(event, "", out),
+            _ if event.get("object").is("response") => {
+                begin_message(event, out);
+                self.end(event, "", out);
+            }
             _ => {}
         }
     }
@@ -91,7 +100,9 @@ impl Responses {
         if kind.is("function_call") {
             self.name_call(place, item, out);
         } else if kind.is("reasoning") {
-            out.reasoning();
+            out.delta(Delta::Reasoning("".into()));
+        } else if !kind.is("message") {
+            out.signal(Signal::OtherOutput);
         }
         place
     }
@@ -100,8 +111,9 @@ impl Responses {
     fn name_call(&mut self, place: usize, item: Node<'_>, out: &mut Emitter<'_>) {
         let [id, call_id, name] = item.pick(["id", "call_id", "name"]);
         if name.text().is_some() && !std::mem::replace(&mut self.items[place].is_named, true) {
-            self.calls += 1;
+            self.calls.push(place);
             out.call(Some(place as u64), call_id.or(id), name);
+            out.namespace(item.get("namespace"));
         }
     }
 
@@ -142,22 +154,52 @@ impl Responses {
 
     fn text(&mut self, event: Node<'_>, carrier: Carrier, channel: Channel, text: Node<'_>, out: &mut Emitter<'_>) {
         let place = self.place_of_piece(event);
-        let channel = if self.items[place].is_commentary { Channel::Reasoning } else { channel };
-        self.has_text |= self.carry(place, carrier, || out.piece(channel, text)) && channel != Channel::Reasoning;
+        let channel = if self.items[place].is_commentary { Channel::Commentary } else { channel };
+        if self.carry(place, carrier, || out.piece(channel, text)) {
+            self.has_text |= channel != Channel::Commentary;
+        } else if carrier == Carrier::Parts {
+            out.repeated(channel, [text]);
+        }
+    }
+
+    fn whole_arguments(&mut self, place: usize, arguments: Node<'_>, out: &mut Emitter<'_>) {
+        if !self.carry(place, Carrier::Item, || out.arguments(Some(place as u64), arguments)) {
+            out.repeated(Channel::Arguments(Some(place as u64)), [arguments]);
+        }
     }
 
     fn whole_item(&mut self, place: usize, item: Node<'_>, out: &mut Emitter<'_>) {
         let [kind, content, arguments, phase] = item.pick(["type", "content", "arguments", "phase"]);
-        if kind.is("function_call") {
-            self.name_call(place, item, out);
-            self.carry(place, Carrier::Item, || out.arguments(Some(place as u64), arguments));
-        } else if kind.is("message") && !phase.is("commentary") && !item.is_open() {
-            let read_part = |part: Node<'_>| {
-                let [text, refusal] = part.pick(["text", "refusal"]);
-                out.text(Channel::Content, text) | out.text(Channel::Refusal, refusal)
-            };
-            let read_parts = || content.items().map(read_part).filter(|&has_text| has_text).count() > 0;
-            self.has_text |= self.carry(place, Carrier::Item, read_parts);
+        let mut part = None;
+        match &*kind.bytes() {
+            b"function_call" => {
+                self.name_call(place, item, out);
+                self.whole_arguments(place, arguments, out);
+                part = Some(Channel::Arguments(Some(place as u64)));
+            }
+            b"message" if !item.is_open() => {
+                let channel = if phase.is("commentary") { Channel::Commentary } else { Channel::Content };
+                let read_part = |part: Node<'_>| {
+                    let [text, refusal] = part.pick(["text", "refusal"]);
+                    out.text(channel, text) | out.text(Channel::Refusal, refusal)
+                };
+                let read_parts = || content.items().map(read_part).filter(|&has_text| has_text).count() > 0;
+                if self.carry(place, Carrier::Item, read_parts) {
+                    self.has_text |= channel == Channel::Content;
+                } else if !self.items[place].is_commentary {
+                    out.repeated(channel, texts(item));
+                }
+            }
+            b"reasoning" if !self.has_reasoning && !self.items[place].is_done => {
+                let parts = if content.has_children() { content } else { item.get("summary") };
+                parts.items().for_each(|part| _ = out.text(Channel::Reasoning, part.get("text")));
+            }
+            _ => {}
+        }
+        read_status(item, part, out);
+        let is_sent_back = matches!(&*kind.bytes(), b"function_call" | b"message" | b"reasoning");
+        if !std::mem::replace(&mut self.items[place].is_done, true) && is_sent_back {
+            out.keep(item);
         }
     }
 
@@ -169,31 +211,59 @@ impl Responses {
         if errors::holds_error(error) {
             out.delta(Delta::Error(errors::message(response).into()));
         }
-        let reason = details.get("reason").text().or_else(|| status.text());
-        out.delta(Delta::Finish(reason.unwrap_or(status_of_event.into())));
-        out.delta(Delta::End);
+        let status = status.text().unwrap_or(status_of_event.into());
+        // The event and the response each give a status, and the reason overrules neither.
+        for status in [&status, status_of_event].into_iter().filter(|status| !matches!(*status, "" | "completed")) {
+            out.signal(Signal::Incomplete(None, &format!("its status is `{status}`")));
+        }
+        out.delta(Delta::Finish(details.get("reason").text().unwrap_or(status)));
+        out.end();
     }
 
     /// The whole output, of which a stream may have sent all, part or nothing already.
     fn read_output(&mut self, output: Node<'_>, out: &mut Emitter<'_>) {
-        let (had_text, mut streamed_calls) = (self.has_text, self.calls);
-        let known_ids = std::mem::take(&mut self.by_id);
+        let (had_text, had_items) = (self.has_text, !self.items.is_empty());
+        let (known_ids, mut streamed_calls) = (std::mem::take(&mut self.by_id), 0..self.calls.len());
         for item in output.items() {
-            let [kind, id, call_id] = item.pick(["type", "id", "call_id"]);
+            let [kind, id, call_id, phase] = item.pick(["type", "id", "call_id", "phase"]);
             let place = match &*kind.bytes() {
                 b"function_call" => {
                     let known = [call_id, id].into_iter().find_map(|id| known_ids.get(id.text()?.as_bytes()).copied());
                     // A call under an id that is new is still one of those streamed, until they are used up.
-                    let was_streamed = streamed_calls > 0;
-                    streamed_calls -= usize::from(was_streamed);
-                    known.or_else(|| (!was_streamed).then(|| self.begin(None, item, out)))
+                    let streamed = streamed_calls.next().map(|number| self.calls[number]);
+                    known.or(streamed).unwrap_or_else(|| self.begin(None, item, out))
                 }
-                _ if had_text => None,
-                _ => Some(self.begin(None, item, out)),
+                kind if had_text || had_items && (kind != b"message" || phase.is("commentary")) => {
+                    read_status(item, None, out);
+                    continue;
+                }
+                _ => self.begin(None, item, out),
             };
-            if let Some(place) = place {
-                self.whole_item(place, item, out);
-            }
+            self.whole_item(place, item, out);
         }
+        if had_text {
+            out.repeated(Channel::Content, output.items().flat_map(texts));
+        }
+    }
+}
+
+fn begin_message(response: Node<'_>, out: &mut Emitter<'_>) {
+    let [id, model] = response.pick(["id", "model"]);
+    out.begin_message(id, model);
+}
+
+/// The strings of an item that are the answer.
+fn texts(item: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let [kind, content, phase] = item.pick(["type", "content", "phase"]);
+    let is_answer = kind.is("message") && !phase.is("commentary");
+    content.items().filter(move |_| is_answer).map(|part| part.get("text"))
+}
+
+/// A tool that the server runs has states of its own, and the model goes on after one that failed.
+fn read_status(item: Node<'_>, part: Option<Channel>, out: &mut Emitter<'_>) {
+    let [kind, status] = item.pick(["type", "status"]);
+    let is_models = matches!(&*kind.bytes(), b"function_call" | b"message" | b"custom_tool_call");
+    if let Some(status) = status.text().filter(|status| status == "incomplete" || is_models && status != "completed") {
+        out.signal(Signal::Incomplete(part, &format!("an item has the status `{status}`")));
     }
 }

@@ -1,0 +1,1 @@
+//! The next request after a reply that was cut or invalid.

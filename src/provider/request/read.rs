@@ -1,0 +1,77 @@
+//! The ways in: a request as a value or as text, and anything that holds a schema.
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::facts::Request;
+use super::places::ROOT;
+use super::schemas::SchemaText;
+use super::tree::Tree;
+use super::walk::Walk;
+use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::provider::json::{self, Json, Shape};
+
+impl Request {
+    /// Adds what `body` asks for.
+    pub(crate) fn read<'a>(&mut self, body: impl Tree<'a>) -> Result<(), Error> {
+        if body.shape() != Shape::Object {
+            return Err(Error::new(ErrorKind::Request, "a request body is a JSON object"));
+        }
+        Walk::new(self, true).run(body, &ROOT);
+        match body.members().next() {
+            Some((key, _)) if !body.members().any(|(key, _)| ROOT.child(&key).is_some()) => {
+                let message = format!(
+                    "this is no provider's request: it has `{}`, but no member such as `model`, `messages` or `contents`",
+                    Excerpt(&key, 40)
+                );
+                Err(Error::new(ErrorKind::Request, message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// As [`read`](Self::read), from JSON text.
+    pub(crate) fn read_text(&mut self, text: &str) -> Result<(), Error> {
+        let (text, mut tokens) = (text.trim_start_matches('\u{feff}'), Vec::new());
+        if text.len() > i32::MAX as usize || json::index(text.as_bytes(), 1024, &mut tokens).is_err() {
+            let why = serde_json::from_str::<IgnoredAny>(text).err();
+            let why = why.map_or("it is too large or too deep".to_owned(), |error| error.to_string());
+            return Err(Error::new(ErrorKind::Request, format!("the request cannot be read as JSON: {why}")));
+        }
+        self.read(Json { text: text.as_bytes(), tokens: &tokens }.root())
+    }
+}
+
+/// The schema that a request, a response format or the definition of a tool holds.
+///
+/// # Errors
+///
+/// If it is a request, or a list of tools, that does not hold exactly one.
+pub(crate) fn schema_inside(wrapper: &Value) -> Result<Option<SchemaText>, Error> {
+    let mut request = Request::default();
+    Walk::new(&mut request, false).run(wrapper, &ROOT);
+    if let Some(format) = ROOT.child("response_format") {
+        Walk::new(&mut request, false).run(wrapper, format);
+    }
+    let is_request = request.tools.has_any || request.clues.has("model") && request.clues.has("messages input prompt");
+    let is_request =
+        is_request || wrapper["messages"][0]["role"].is_string() || wrapper["contents"][0]["parts"].is_array();
+    // A definition has its name at the top, or under its only member that is an object.
+    let objects = wrapper.members().filter(|(_, value)| value.is_object() || value.is_array());
+    if !is_request && (wrapper["name"].is_string() || objects.count() == 1) {
+        request.tools.read(wrapper, &mut Vec::new());
+    }
+    let mut of_tools = request.tools.named.into_iter().filter_map(|tool| tool.schema);
+    match (request.schema, of_tools.next(), of_tools.next()) {
+        (Some(schema), ..) | (None, Some(schema), None) => Ok(Some(schema)),
+        (None, None, _) if !is_request => {
+            let nameless =
+                wrapper.member("input_schema").or(wrapper.get("format").and_then(|format| format.get("schema")));
+            Ok(nameless.and_then(|schema| SchemaText::new(schema, false, &mut Vec::new())))
+        }
+        _ => {
+            let message = "this is a request or a list of tools, not a schema, and it does not hold exactly one";
+            Err(Error::new(ErrorKind::Schema, message))
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! The content of a reply: how it joins a prefill, and the calls that are written in it.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::asked::Asked;
+use super::calls::Calls;
+use super::schema_json::is_demanding;
+use super::text::{Listener, Part, Text, is_alone};
+use super::written::{ARGUMENT_KEYS, Scanner, Step};
+use crate::base::error::Excerpt;
+use crate::{Error, ErrorKind, Kind, NoteKind, Parser, ParserOptions, Schema};
+
+/// How the reply stands to a last message that is the assistant's. The request does not tell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prefill {
+    /// There is none, or it is history.
+    None,
+    /// It waits for the first content, so that a failed request has no JSON and rules can still be added.
+    Due,
+    /// It has been parsed. The reply is held back, since so many bytes of it are the start of the prefill again.
+    Echoed(usize),
+    /// The reply goes on from it.
+    Joined,
+    /// The reply repeats it, and is read alone.
+    Repeated,
+    /// The reply starts over, and is read alone.
+    Replaced,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Content {
+    pub(super) text: Text,
+    pub(super) prefill: Prefill,
+    /// Set where calls are looked for in the text.
+    written: Option<Box<Written>>,
+    /// Whether new text needs a look before the parser gets it.
+    is_watched: bool,
+    block_start: usize,
+    pub(super) is_block_incomplete: bool,
+    pub(super) options: ParserOptions,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Written {
+    scanner: Scanner,
+    /// Whether they become calls.
+    are_read: bool,
+    /// The name and the arguments of each that does not.
+    unread: Vec<(Option<String>, Vec<u8>)>,
+    unreadable: Vec<Range<usize>>,
+}
+
+impl Content {
+    pub(super) fn new(schema: Option<&Schema>, asked: &Asked, options: ParserOptions, text_calls: bool) -> Self {
+        let written = (text_calls || asked.has_tools()).then(|| Written { are_read: text_calls, ..Written::default() });
+        Self {
+            text: Text::new(schema.map_or_else(|| options.build(&Schema::any()), |schema| options.build(schema))),
+            prefill: if asked.request.prefill.is_empty() { Prefill::None } else { Prefill::Due },
+            is_watched: written.is_some(),
+            written: written.map(Box::new),
+            block_start: 0,
+            is_block_incomplete: false,
+            options,
+        }
+    }
+
+    /// Only a message that ends inside a value or inside reasoning changes how the reply is read.
+    #[cold]
+    pub(super) fn read_prefill_unless_history(
+        &mut self,
+        asked: &Asked,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        let options = Parser::options().limits(self.options.limits);
+        let parser = trial(options, None, asked.request.prefill.as_bytes(), false);
+        let is_open = error_kind(&parser) == Some(ErrorKind::Cut);
+        self.prefill = Prefill::None;
+        if is_open || !parser.has_begun() && parser.surroundings().in_reasoning {
+            self.read_prefill(asked, listener)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_prefill(&mut self, asked: &Asked, listener: &mut Listener<'_>) -> Result<(), Error> {
+        (self.prefill, self.is_watched) = (Prefill::Echoed(0), true);
+        self.text.supply(asked.request.prefill.as_bytes(), Part::Content, listener)
+    }
+
+    /// Reads the text that has been appended.
+    #[inline(always)]
+    pub(super) fn read(&mut self, asked: &Asked, calls: &mut Calls, listener: &mut Listener<'_>) -> Result<(), Error> {
+        if self.is_watched {
+            self.watch(false, asked, calls, listener)
+        } else {
+            self.text.parse(0, Part::Content, listener)
+        }
+    }
+
+    /// As [`read`](Self::read). With `is_last`, nothing is held back.
+    #[inline(never)]
+    pub(super) fn watch(
+        &mut self,
+        is_last: bool,
+        asked: &Asked,
+        calls: &mut Calls,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        if let Prefill::Echoed(matched) = self.prefill {
+            // A server may trim the white space around what it repeats.
+            let bytes = self.text.bytes();
+            let blank = bytes.iter().take(64).take_while(|byte| byte.is_ascii_whitespace()).count();
+            let (prefill, reply) = (asked.request.prefill.as_bytes().trim_ascii(), &bytes[blank..]);
+            let length = prefill.len().min(reply.len());
+            let is_echo = prefill[matched..length] == reply[matched..length] && !prefill.is_empty();
+            if is_echo && length == prefill.len() {
+                self.start_over(Prefill::Repeated, asked, listener)?;
+                self.text.note(NoteKind::RepeatedPrefill, Part::Content, listener);
+            } else if is_echo && !is_last {
+                self.prefill = Prefill::Echoed(length);
+                return Ok(());
+            } else {
+                self.prefill = Prefill::Joined;
+            }
+            self.is_watched = self.written.is_some();
+        }
+        let Self { text, written: Some(written), .. } = self else {
+            return self.text.parse(0, Part::Content, listener);
+        };
+        while let Some(step) = written.scanner.next(text.bytes(), text.parser().is_in_prose(), is_last) {
+            let position = written.scanner.position;
+            if step == Step::Prose {
+                text.parse(text.bytes().len() - position, Part::Content, listener)?;
+            } else {
+                text.skip_to(position);
+                written.take(step, text.bytes(), asked, calls, listener)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Has the parser forget all the text, and gives it the prefill again if the reply is to be joined to that.
+    fn start_over(&mut self, prefill: Prefill, asked: &Asked, listener: &mut Listener<'_>) -> Result<(), Error> {
+        self.text.start_over(Part::Content, listener);
+        self.prefill = prefill;
+        if let Some(written) = &mut self.written {
+            **written = Written { are_read: written.are_read, ..Written::default() };
+        }
+        match prefill {
+            Prefill::Echoed(_) | Prefill::Joined => {
+                self.text.supply(asked.request.prefill.as_bytes(), Part::Content, listener)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn begin_block(&mut self) {
+        (self.block_start, self.is_block_incomplete) = (self.text.bytes().len(), false);
+    }
+
+    pub(super) fn withdraw_incomplete_block(
+        &mut self,
+        asked: &Asked,
+        calls: &mut Calls,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        if !std::mem::take(&mut self.is_block_incomplete) || self.block_start >= self.text.bytes().len() {
+            return Ok(());
+        }
+        self.text.truncate(self.block_start);
+        self.is_watched = true;
+        self.start_over(
+            if self.prefill == Prefill::None { Prefill::None } else { Prefill::Echoed(0) },
+            asked,
+            listener,
+        )?;
+        self.text.note(NoteKind::Retry, Part::Content, listener);
+        self.watch(false, asked, calls, listener)
+    }
+
+    /// Once the text has ended, takes the other reading of a reply after a prefill, if only that one holds.
+    /// `may_stay_open` says that the ending explains an open value.
+    pub(super) fn weigh_readings(
+        &mut self,
+        schema: Option<&Schema>,
+        [is_normal, may_stay_open]: [bool; 2],
+        asked: &Asked,
+        listener: &mut Listener<'_>,
+    ) {
+        if !matches!(self.prefill, Prefill::Joined | Prefill::Repeated) || self.text.has_skipped() {
+            return;
+        }
+        let (parser, reply, prefill) = (self.text.parser(), self.text.bytes(), asked.request.prefill.as_bytes());
+        let is_broken = !matches!(error_kind(parser), None | Some(ErrorKind::Cut));
+        let other = if self.prefill == Prefill::Repeated {
+            // What looked like the prefill again may have been a value inside it, as with `[` and `[1], [2]]`.
+            let join = trial(self.options, schema, &[prefill, reply].concat(), is_normal);
+            let is_doubtful = is_broken || has_leftovers(parser) || parser.surroundings().prose_after;
+            let holds = matches!(error_kind(&join), None | Some(ErrorKind::Cut)) && !has_leftovers(&join);
+            (is_doubtful && holds && join.value().is_ok() | may_stay_open).then_some(Prefill::Joined)
+        } else if is_broken || parser.value().is_err() && !may_stay_open {
+            let own = trial(self.options, schema, reply, is_normal);
+            let kind = |parser: &Parser| parser.view().map(|view| view.kind());
+            let is_same_kind = matches!(kind(&own), Some(Kind::Object | Kind::Array))
+                && kind(parser).is_none_or(|root| Some(root) == kind(&own));
+            let has_ended =
+                own.value().is_ok() || is_broken && may_stay_open && error_kind(&own) == Some(ErrorKind::Cut);
+            let is_answer = is_alone(&own) || own.value().is_ok() && schema.is_some_and(is_demanding);
+            (is_same_kind && has_ended && is_answer && !has_leftovers(&own)).then_some(Prefill::Replaced)
+        } else {
+            None
+        };
+        if let Some(other) = other {
+            _ = self.start_over(other, asked, listener);
+            if other == Prefill::Replaced {
+                self.text.note(NoteKind::Retry, Part::Content, listener);
+            }
+            _ = self.text.parse(0, Part::Content, listener);
+            self.text.end(is_normal, Part::Content, listener);
+        }
+    }
+
+    /// Once the text has ended, takes a value that is a call to a declared tool for a call written without a marker.
+    pub(super) fn find_bare_call(&mut self, asked: &Asked, calls: &mut Calls, listener: &mut Listener<'_>) {
+        let (Some(written), Ok(value)) = (&mut self.written, self.text.parser().value()) else { return };
+        let name = value
+            .get("name")
+            .and_then(|name| name.as_str())
+            .filter(|&name| asked.tool_names().any(|tool| tool == name));
+        let Some((name, arguments)) = name.zip(ARGUMENT_KEYS.iter().find_map(|key| value.get(key))) else { return };
+        let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
+        let step = if is_alone(self.text.parser()) || !written.are_read {
+            Step::Call(Some(name.to_owned()), arguments.into_bytes())
+        } else {
+            Step::Unreadable(0..self.text.bytes().len())
+        };
+        self.text.start_over(Part::Content, listener);
+        self.text.end(true, Part::Content, listener);
+        self.text.fault = written.take(step, &[], asked, calls, listener).err();
+    }
+
+    /// Makes the content invalid if it holds a call that has not been read, and that did not come in its proper place.
+    pub(super) fn refuse_written_calls(&mut self, calls: &Calls) {
+        let Some(written) = &self.written else { return };
+        let unread = written.unread.iter().find(|(name, arguments)| !calls.has_proper(name.as_deref(), arguments));
+        let names_proper_call = |span: &Range<usize>| {
+            let mut names = calls.standing().filter(|call| !call.is_written).filter_map(|call| call.name());
+            names.any(|name| memmem::find(&self.text.bytes()[span.clone()], name.as_bytes()).is_some())
+        };
+        let message = if let Some((name, _)) = unread {
+            let tool = name.as_ref().map(|name| format!(" of `{}`", Excerpt(name, 80))).unwrap_or_default();
+            format!(
+                "a tool call{tool} is written in the text, where it may be only a quotation; have the server parse calls, \
+                 or turn on `text_calls`"
+            )
+        } else if !written.unreadable.iter().all(names_proper_call) {
+            "a tool call is written in the text, in a form that cannot be read; have the server parse calls".to_owned()
+        } else {
+            return;
+        };
+        self.text.fault = Some(Error::new(ErrorKind::Syntax, message));
+    }
+}
+
+impl Written {
+    fn take(
+        &mut self,
+        step: Step,
+        text: &[u8],
+        asked: &Asked,
+        calls: &mut Calls,
+        listener: &mut Listener<'_>,
+    ) -> Result<(), Error> {
+        match step {
+            Step::Prose | Step::Markup => {}
+            Step::Call(name, arguments) if self.are_read => {
+                calls.begin_written(name, asked, listener)?;
+                calls.read_written(&arguments, listener)?;
+            }
+            Step::Arguments(span) if self.are_read => calls.read_written(&text[span], listener)?,
+            Step::Call(name, arguments) => self.unread.push((name, arguments)),
+            Step::Arguments(span) => {
+                self.unread.last_mut().into_iter().for_each(|call| call.1.extend(&text[span.clone()]))
+            }
+            Step::Unreadable(span) => self.unreadable.push(span),
+        }
+        Ok(())
+    }
+}
+
+/// A parser that has read `text` to its end, with no one listening.
+pub(super) fn trial(options: ParserOptions, schema: Option<&Schema>, text: &[u8], is_normal: bool) -> Parser {
+    let mut parser = options.build(&schema.cloned().unwrap_or_else(Schema::any));
+    _ = parser.push(text);
+    if is_normal {
+        _ = parser.finish();
+    } else {
+        parser.break_off(|_| {});
+    }
+    parser
+}
+
+fn error_kind(parser: &Parser) -> Option<ErrorKind> {
+    parser.value().err().map(|error| error.kind())
+}
+
+/// Whether a closing bracket follows the value, as it does where the value is the inside of another.
+fn has_leftovers(parser: &Parser) -> bool {
+    parser.notes().iter().any(|note| note.kind() == NoteKind::SpareCloser)
+}
