@@ -4,12 +4,14 @@
 mod bodies;
 #[path = "wire/peers.rs"]
 mod peers;
+#[path = "wire/requests.rs"]
+mod requests;
 mod support;
 
 use std::hint::black_box;
 
 use fastrand::Rng;
-use json_sofar::{Dialect, Outcome, Reply, Schema};
+use json_sofar::{Dialect, Outcome, Reply, Schema, SchemaCache};
 
 use bodies::{Format, Script, Step};
 use support::pool::{self, Pool};
@@ -113,6 +115,24 @@ fn scaling(race: &mut Race) {
     }
 }
 
+/// From the request to the report, beside what it takes only to parse the request.
+fn from_a_request(race: &mut Race) {
+    for count in [50, 500] {
+        let (request, cache) = (requests::with_tools(count), SchemaCache::new(64));
+        let text = request.to_string();
+        let mut time = |name, work: &dyn Fn()| race.time(&format!("request/{count}-tools"), name, 1, work);
+        let parse = time("serde_json", &|| drop(black_box(serde_json::from_str::<serde_json::Value>(&text))));
+        let ways = [
+            ("value", time("value", &|| requests::read_one_call(&Reply::options().request(&request)))),
+            ("cached", time("cached", &|| requests::read_one_call(&Reply::options().cache(&cache).request(&request)))),
+            ("text", time("text", &|| requests::read_one_call(&Reply::options().request_json(&text)))),
+        ];
+        for (way, cost) in ways {
+            race.compare("ns a request: Reply, and serde_json::from_str", &format!("{count} tools/{way}"), cost, parse);
+        }
+    }
+}
+
 fn main() {
     let mut race = Race::from_args();
     for pool in [pool::verdicts(), pool::tool_arguments(), pool::source_code(), pool::chinese()] {
@@ -121,5 +141,6 @@ fn main() {
         }
     }
     scaling(&mut race);
+    from_a_request(&mut race);
     race.finish();
 }
