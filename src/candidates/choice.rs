@@ -114,7 +114,7 @@ impl Choice {
     }
 
     /// The candidate has ended, and fits the schema.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fit(
         &mut self,
         last: &Candidate,
@@ -122,7 +122,22 @@ impl Choice {
         read: &mut Document,
         listener: &mut Dynamic<'_>,
     ) -> Fate {
-        let (Some(answer), Some(shelf)) = (&mut self.answer, &mut self.shelf) else {
+        if self.answer.is_none() && self.others.is_none() {
+            self.answer = Some(*last);
+            return Fate::Answer;
+        }
+        self.fit_among_others(last, pick, read, listener)
+    }
+
+    #[inline(never)]
+    fn fit_among_others(
+        &mut self,
+        last: &Candidate,
+        pick: Pick,
+        read: &mut Document,
+        listener: &mut Dynamic<'_>,
+    ) -> Fate {
+        let (Some(answer), Some(shelf)) = (&self.answer, &self.shelf) else {
             return self.choose(last, pick, read, listener);
         };
         let is_repeat = shelf.tape.root().zip(read.tape.root()).is_some_and(|(first, again)| first.equals(again));
@@ -148,7 +163,6 @@ impl Choice {
     }
 
     /// The reader's candidate is the answer from now on.
-    #[inline]
     fn choose(&mut self, last: &Candidate, pick: Pick, read: &Document, listener: &mut Dynamic<'_>) -> Fate {
         self.show_reader(read, listener);
         self.answer = Some(*last);
@@ -156,7 +170,6 @@ impl Choice {
     }
 
     /// Gives up the answer for the reader's candidate.
-    #[inline]
     fn show_reader(&mut self, read: &Document, listener: &mut Dynamic<'_>) {
         if self.hides_reader() {
             announce(read, listener);
@@ -168,7 +181,6 @@ impl Choice {
     }
 
     /// The error if a broken value before this one has one of its keys.
-    #[inline]
     fn earlier_rival(&self, last: &Candidate, pick: Pick, read: &Document) -> Option<Error> {
         let others = self.others.as_ref().filter(|others| pick == Pick::Only && !others.broken.is_empty())?;
         let keys = keys_of(last, read, &[]);

@@ -13,19 +13,11 @@ impl Candidates {
         if self.outcome.is_some() {
             return;
         }
-        self.end_lookahead(listener);
-        if let Some(piece) = self.scanner.release().filter(|_| !matches!(self.state, State::Closed)) {
-            self.take_piece(piece, b"", listener);
+        if !matches!(self.state, State::Prose) || self.scanner.is_holding() {
+            self.end_candidate(is_whole, listener);
         }
-        if let State::Probing = self.state {
-            self.end_probe(listener);
-        }
-        if is_whole {
-            self.end_root_token(listener);
-        }
-        self.end_candidate(listener);
         self.choice.restore(&self.reader.document, listener);
-        if is_whole {
+        if is_whole && self.list.is_some() {
             self.close_list(listener);
         }
         self.transcript.release(self.choice.hides_reader(), &self.reader, listener);
@@ -55,8 +47,18 @@ impl Candidates {
     }
 
     /// Settles the candidate that the text has ended in.
-    #[inline]
-    fn end_candidate(&mut self, listener: &mut Dynamic<'_>) {
+    #[inline(never)]
+    fn end_candidate(&mut self, is_whole: bool, listener: &mut Dynamic<'_>) {
+        self.end_lookahead(listener);
+        if let Some(piece) = self.scanner.release().filter(|_| !matches!(self.state, State::Closed)) {
+            self.take_piece(piece, b"", listener);
+        }
+        if let State::Probing = self.state {
+            self.end_probe(listener);
+        }
+        if is_whole {
+            self.end_root_token(listener);
+        }
         let (is_scalar, is_json) = (self.current.form == Form::Scalar, self.reader.lexer.is_committed());
         match (self.state, &self.rejection) {
             (State::Prose | State::Probing | State::Closed | State::Trailing { .. }, _) => {}

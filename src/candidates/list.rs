@@ -127,7 +127,7 @@ impl Candidates {
     /// The text has ended normally, so no more items will come.
     pub(super) fn close_list(&mut self, listener: &mut Dynamic<'_>) {
         let is_between_items = matches!(self.state, State::Prose) || self.has_item_ended();
-        if self.list.is_some() && is_between_items && self.error.is_none() && self.reader.document.tape.has_begun() {
+        if is_between_items && self.error.is_none() && self.reader.document.tape.has_begun() {
             self.reader.close_list(listener);
         }
     }

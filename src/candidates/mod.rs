@@ -193,14 +193,16 @@ impl Candidates {
     #[inline(always)]
     fn step(&mut self, chunk: &Chunk<'_>, listener: &mut Dynamic<'_>) -> Option<usize> {
         let rest = chunk.rest();
-        match (self.state, self.lookahead.as_deref().copied()) {
-            (State::Closed, _) => None,
-            (_, Some(held)) => rest.first().map(|&byte| self.look_for_marker(held, byte, listener)),
-            (State::Reading, _) => self.read(chunk, listener),
-            (State::Discarding, _) => self.discard(rest, listener),
+        if let Some(held) = &self.lookahead {
+            return Some(self.look_for_marker(**held, *rest.first()?, listener));
+        }
+        match self.state {
+            State::Reading => self.read(chunk, listener),
+            State::Discarding => self.discard(rest, listener),
+            State::Closed => None,
             _ if rest.is_empty() => None,
-            (State::Probing, _) => Some(self.probe(rest[0], listener)),
-            (State::Prose | State::Skipping(_) | State::Trailing { .. }, _) => Some(self.scan(chunk, listener)),
+            State::Probing => Some(self.probe(rest[0], listener)),
+            State::Prose | State::Skipping(_) | State::Trailing { .. } => Some(self.scan(chunk, listener)),
         }
     }
 

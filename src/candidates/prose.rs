@@ -96,6 +96,10 @@ impl Scanner {
         self.blank
     }
 
+    pub(super) fn is_holding(&self) -> bool {
+        matches!(self.state, State::Marker(_))
+    }
+
     /// Gives up what may have been the beginning of a marker, since the text has ended.
     pub(super) fn release(&mut self) -> Option<Piece> {
         let State::Marker(held) = replace(&mut self.state, State::Text) else { return None };
@@ -121,7 +125,7 @@ impl Scanner {
 
     /// Takes the next piece of a text that is not empty, and returns its length. `begins_scalar` tells whether a
     /// value other than an object or array may begin with a byte that has this opening.
-    #[inline]
+    #[inline(always)]
     pub(super) fn scan(
         &mut self,
         bytes: &[u8],
@@ -173,6 +177,7 @@ impl Scanner {
         (length, Piece::Words)
     }
 
+    #[inline(never)]
     fn marker(&mut self, mut held: Held, byte: u8, sought: Sought) -> (usize, Piece) {
         let (taken, piece) = match held.push(byte) {
             Match::Partial => {

@@ -47,12 +47,9 @@ impl Transcript {
     /// Tells what was kept, with the candidate's own text only if it `is_prose`.
     #[inline]
     pub(super) fn release(&mut self, is_prose: bool, reader: &Reader, listener: &mut Dynamic<'_>) {
-        let start = if is_prose { 0 } else { self.candidate().len() };
-        let Some(untold) = &mut self.0 else { return };
-        let mut kept = std::mem::take(&mut untold.kept);
-        untold.tell(Voice::Prose, &kept[start..], reader, listener);
-        kept.clear();
-        (untold.kept, untold.end) = (kept, None);
+        if let Some(untold) = &mut self.0 {
+            untold.release(is_prose, reader, listener);
+        }
     }
 
     #[inline]
@@ -72,6 +69,15 @@ impl Transcript {
 }
 
 impl Untold {
+    #[inline(never)]
+    fn release(&mut self, is_prose: bool, reader: &Reader, listener: &mut Dynamic<'_>) {
+        let (mut kept, end) = (std::mem::take(&mut self.kept), self.end.take());
+        let start = if is_prose { 0 } else { end.unwrap_or(kept.len()) };
+        self.tell(Voice::Prose, &kept[start..], reader, listener);
+        kept.clear();
+        self.kept = kept;
+    }
+
     fn tell(&mut self, voice: Voice, bytes: &[u8], reader: &Reader, listener: &mut Dynamic<'_>) {
         if bytes.is_empty() {
             return;
