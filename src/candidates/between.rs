@@ -16,14 +16,14 @@ impl Candidates {
     /// Takes the next piece of prose, and returns its length.
     #[inline]
     pub(super) fn scan(&mut self, chunk: &Chunk<'_>, listener: &mut Dynamic<'_>) -> usize {
-        let (bytes, sought, Self { scanner, reader, list, mode, .. }) = (chunk.rest(), self.sought(), &mut *self);
+        let (bytes, sought, Self { scanner, reader, list, .. }) = (chunk.rest(), self.sought(), &mut *self);
         let begins_scalar = |byte, opening| {
             let admits = |class| reader.schema.table().admits(NodeId::ROOT, class);
             // An apostrophe would swallow the answer that follows it.
             let is_apostrophe = byte == b'\'' && (admits(Class::Object) || admits(Class::Array));
             (opening != Opening::Line || list.is_some()) && !is_apostrophe && reader.may_begin_with(byte)
         };
-        let (taken, piece) = scanner.scan(bytes, sought, mode.limits.white_space, begins_scalar);
+        let (taken, piece) = scanner.scan(bytes, sought, reader.lexer.limits().white_space, begins_scalar);
         if let (Piece::Value(opening), State::Prose) = (piece, self.state) {
             return self.begin(chunk, opening, listener);
         }
@@ -76,7 +76,7 @@ impl Candidates {
 
     /// Looks in prose for a loop, and for what the answer has lost.
     fn watch(&mut self, piece: Piece, text: &[u8], listener: &mut Dynamic<'_>) {
-        let (place, most_blank) = (self.reader.lexer.place(), self.mode.limits.white_space);
+        let (place, most_blank) = (self.reader.lexer.place(), self.reader.lexer.limits().white_space);
         let has_value = self.choice.answer().is_some() || matches!(self.state, State::Trailing { .. });
         match self.leftovers.push(text) {
             _ if self.error.is_some() => {}
@@ -131,7 +131,7 @@ impl Candidates {
 
     /// All so far was reasoning.
     fn restart(&mut self, listener: &mut Dynamic<'_>) {
-        self.transcript.release(true, &self.reader, listener);
+        self.transcript.release(self.may_be_prose(), &self.reader, listener);
         self.choice.forget(&mut self.reader.document, listener);
         (self.state, self.rejection, self.leftovers) = (State::Prose, None, Leftovers::default());
         (self.error, self.is_disputed, self.has_prose, self.ends_in_prose) = (None, false, false, false);

@@ -19,6 +19,7 @@ mod within;
 pub use candidate::Pick;
 
 use crate::base::error::{Error, ErrorKind};
+use crate::base::limits::Limits;
 use crate::lex::{Chunk, LONG_CHUNK};
 use crate::reader::{Decision, Document, Dynamic, Listener, Mode, NoteKind, Progress, Reader, Rule};
 use crate::schema::Schema;
@@ -93,12 +94,12 @@ pub(crate) struct Candidates {
 
 impl Candidates {
     #[inline(always)]
-    pub(crate) fn new(schema: &Schema, mode: Mode, pick: Pick) -> Self {
+    pub(crate) fn new(schema: &Schema, mode: Mode, limits: Limits, pick: Pick) -> Self {
         let list = (pick == Pick::All).then(|| Box::new(list::List::of(schema)));
         Self {
             reader: match &list {
-                Some(_) => Reader::new(&schema.list(), &mode),
-                None => Reader::new(schema, &mode),
+                Some(_) => Reader::new(&schema.list(), mode, limits),
+                None => Reader::new(schema, mode, limits),
             },
             direct_until: 0,
             state: if mode.strict && list.is_none() { State::Reading } else { State::Prose },
@@ -150,7 +151,7 @@ impl Candidates {
             && listener.0.is_none()
             && self.reader.lexer.offset() + bytes.len() <= self.most_text()
             && !self.mode.without_fast_paths;
-        if changes_nothing && self.scanner.skip_words(bytes, self.mode.limits.white_space).is_some() {
+        if changes_nothing && self.scanner.skip_words(bytes, self.reader.lexer.limits().white_space).is_some() {
             self.reader.lexer.pass_over_words(bytes.len());
             return Ok(());
         }
@@ -208,7 +209,7 @@ impl Candidates {
 
     #[inline(always)]
     fn most_text(&self) -> usize {
-        self.mode.limits.text.min(MOST_TEXT)
+        self.reader.lexer.limits().text.min(MOST_TEXT)
     }
 
     #[cold]
@@ -316,7 +317,7 @@ impl Candidates {
     pub(crate) fn start_over(&mut self, listener: &mut Dynamic<'_>) {
         self.choice.forget(&mut self.reader.document, listener);
         let schema = self.list.as_ref().map_or(&self.reader.schema, |list| &list.item);
-        let mut fresh = Self::new(schema, self.mode, self.pick);
+        let mut fresh = Self::new(schema, self.mode, self.reader.lexer.limits(), self.pick);
         std::mem::swap(&mut fresh.reader.document, &mut self.reader.document);
         *self = fresh;
     }

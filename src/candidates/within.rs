@@ -202,9 +202,11 @@ impl Candidates {
         if let Some(violation) = document.violations.first().filter(|_| !self.current.is_decisive) {
             self.rejection.get_or_insert_with(|| Rejection::new(violation.clone()));
         }
-        // An array that was only a wrapper stands as what it held, so that the citation `[1]` is no number.
-        match document.tape.root().filter(|_| self.current.form == Form::Array).map(|root| root.kind()) {
-            None | Some(Kind::Array) => {}
+        // A wrapper stands as what it held, so that the citation `[1]` is no number.
+        let unwrapped = document.tape.root().filter(|_| self.rejection.is_none() && self.current.form != Form::Scalar);
+        match unwrapped.map(|root| root.kind()) {
+            None => {}
+            Some(Kind::Array) => self.current.form = Form::Array,
             Some(Kind::Object) => self.current.form = Form::Object,
             Some(_) if self.current.opening > Opening::Fence => return self.withdraw(listener),
             Some(_) => self.current.form = Form::Scalar,

@@ -66,13 +66,9 @@ impl ParserOptions {
         self
     }
 
-    pub(crate) fn arguments(self, _: bool) -> Self {
-        self
-    }
-
     /// A parser for one text.
     #[inline]
     pub fn build(self, schema: &Schema) -> Parser {
-        Parser(Candidates::new(schema, Mode { limits: self.limits, ..self.mode }, self.pick))
+        Parser(Candidates::new(schema, self.mode, self.limits, self.pick))
     }
 }

@@ -40,7 +40,6 @@ pub(crate) struct Mode {
     pub(crate) never_coerces: bool,
     /// Whether the fast paths are turned off, which only tests can do.
     pub(crate) without_fast_paths: bool,
-    pub(crate) limits: Limits,
 }
 
 /// What has become of the value when the reader stops.
@@ -68,9 +67,9 @@ pub(crate) struct Reader {
 
 impl Reader {
     #[inline(always)]
-    pub(crate) fn new(schema: &Schema, mode: &Mode) -> Self {
+    pub(crate) fn new(schema: &Schema, mode: Mode, limits: Limits) -> Self {
         let document = Document::new(mode.keep_going, !mode.strict && !mode.never_coerces, mode.without_fast_paths);
-        Self::of(schema, Lexer::new(mode.strict, mode.limits), document)
+        Self::of(schema, Lexer::new(mode.strict, limits), document)
     }
 
     #[inline(always)]
