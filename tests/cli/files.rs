@@ -58,3 +58,20 @@ fn a_closed_pipe_is_quiet() {
         assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &b""[..]));
     }
 }
+
+#[test]
+fn a_file_that_is_not_what_its_option_says_checks_no_less() {
+    let (schema, tool) = (file(SCHEMA), file(format!(r#"{{"name": "grade", "input_schema": {SCHEMA}}}"#)));
+    assert_eq!(run(&["parse", "--schema", path(&tool)], r#"{"score": "high"}"#).result(), (1, ""));
+    for verb in ["parse", "watch", "audit", "check-request"] {
+        let ran = run(&[verb, "--request", path(&schema)], "{}");
+        assert!(ran.result() == (2, "") && ran.err.contains(path(&schema)) && ran.err.contains("request"), "{ran:?}");
+    }
+}
+
+#[test]
+fn two_bodies_in_a_file_are_not_one_reply() {
+    let body = r#"{"choices": [{"message": {"role": "assistant", "content": "[1]"}, "finish_reason": "stop"}]}"#;
+    let ran = run(&["parse"], [body, body].join("\n"));
+    assert!(ran.code != 0 && ran.out.is_empty() && ran.err.contains("second"), "{ran:?}");
+}

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "cli")]
 
+mod audit;
 mod files;
 mod run;
 mod verbs;

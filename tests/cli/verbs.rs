@@ -101,3 +101,35 @@ fn controls_never_come_out_raw() {
         }
     }
 }
+
+#[test]
+fn what_is_required_can_be_had_from_an_invalid_reply() {
+    let (schema, input) = (file(SCHEMA), r#"{"score": 4, "verdict": "maybe"}"#);
+    let complete = |options: &[&str]| run(&[&["complete", "--schema", path(&schema)], options].concat(), input);
+    let ran = complete(&["--require", "/score"]);
+    assert!(ran.code == 0 && ran.out.starts_with(r#"{"score":4,"#) && !ran.out.contains("maybe"), "{ran:?}");
+    assert!(ran.err.contains("mark: /verdict") && ran.err.contains("invalid: "), "{ran:?}");
+    assert_eq!(complete(&["--require", "/verdict"]).result(), (1, ""));
+    assert_eq!(complete(&["--require", ""]).result(), (1, ""));
+    assert_eq!(complete(&[]).result(), (1, ""));
+}
+
+#[test]
+fn coercion_choices_and_calls_in_the_text_have_options() {
+    let (schema, quoted) = (file(SCHEMA), r#"{"score": "4", "verdict": "pass"}"#);
+    assert_eq!(
+        run(&["parse", "--schema", path(&schema)], quoted).result(),
+        (0, "{\"score\":4,\"verdict\":\"pass\"}\n")
+    );
+    assert_eq!(run(&["parse", "--schema", path(&schema), "--no-coerce"], quoted).result(), (1, ""));
+
+    let choice =
+        |index| format!(r#"{{"index": {index}, "message": {{"content": "[{index}]"}}, "finish_reason": "stop"}}"#);
+    let body = format!(r#"{{"choices": [{}, {}]}}"#, choice(0), choice(1));
+    assert_eq!(run(&["parse", "--choice", "1"], body).result(), (0, "[1]\n"));
+
+    let request = file(r#"{"messages": [], "tools": [{"name": "f", "input_schema": {"type": "object"}}]}"#);
+    let written = r#"<tool_call>{"name": "f", "arguments": {"a": 1}}</tool_call>"#;
+    assert_eq!(run(&["parse", "--request", path(&request)], written).result(), (1, ""));
+    assert_eq!(run(&["parse", "--request", path(&request), "--text-calls"], written).result(), (0, "{\"a\":1}\n"));
+}

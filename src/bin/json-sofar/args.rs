@@ -10,6 +10,7 @@ Examples:
   json-sofar complete --schema judge.json reply.txt      a valid value from a cut reply
   json-sofar report --request request.json reply.sse     why was it cut?
   curl -sN $URL -d @request.json | json-sofar watch --request request.json
+  json-sofar audit --requests in.jsonl out.jsonl         how many were cut?
   json-sofar check-request request.json                  before sending it
 
 Exit codes:
@@ -35,7 +36,7 @@ pub(crate) enum Verb {
     Complete {
         #[command(flatten)]
         bodies: Bodies,
-        /// Print nothing unless the value at this JSON Pointer arrived whole; may be repeated
+        /// Print only if the value at this JSON Pointer arrived whole, even if the rest is invalid; may be repeated
         #[arg(long, value_name = "POINTER", value_parser = pointer)]
         require: Vec<String>,
     },
@@ -53,6 +54,11 @@ pub(crate) enum Verb {
         #[arg(long, value_name = "FILE")]
         accept: Option<PathBuf>,
     },
+    /// Count how the replies in logs and Batch results ended, by model and cause, with what to change
+    #[command(after_help = "Examples:\n  json-sofar audit --requests batch.jsonl results.jsonl\n  \
+        json-sofar audit --json logs/ | jq -r 'select(.outcome == \"cut\") | .id'\n\n\
+        Exit codes: 0 all are complete, 1 some are not or cannot be read.")]
+    Audit(Audit),
     /// List what in a request body risks a cut
     #[command(after_help = "Example:\n  json-sofar check-request --from anthropic request.json\n\n\
         Exit codes: 0 nothing found, 1 findings.")]
@@ -75,6 +81,21 @@ pub(crate) struct Bodies {
     pub(crate) reading: Reading,
 }
 
+#[derive(Debug, clap::Args)]
+pub(crate) struct Audit {
+    /// Files with a row of JSON for each reply, files with one body, or folders of either
+    #[arg(value_name = "PATH", default_value = "-")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// The requests of a Batch, which are joined to its results by id; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub(crate) requests: Vec<PathBuf>,
+    /// Print a line of JSON for each reply, in place of the summary
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
 /// How a reply is read.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Reading {
@@ -93,6 +114,12 @@ pub(crate) struct Reading {
     /// Which value to take when the text holds several, or all as an array [default: that is an error]
     #[arg(long, value_name = "WHICH", value_parser = pick())]
     pub(crate) pick: Option<Pick>,
+    /// Read tool calls that are written in the content, such as `<tool_call>`, as calls
+    #[arg(long)]
+    pub(crate) text_calls: bool,
+    /// Which of several choices or candidates to read, from 0
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) choice: usize,
     /// What the input is: the model's own text, or a provider's body
     #[arg(long, value_name = "FORMAT", default_value = "auto", value_parser = source())]
     pub(crate) from: Source,

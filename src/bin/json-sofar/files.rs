@@ -95,7 +95,8 @@ pub(crate) fn request(reading: &Reading) -> Result<Option<Request>, Failure> {
 pub(crate) fn options(reading: &Reading, source: Source) -> Result<ReplyOptions, Failure> {
     let parser =
         Parser::options().strict(reading.strict).coerce(!reading.no_coerce).pick(reading.pick.unwrap_or_default());
-    let mut options = Reply::options().parser(parser).source(source);
+    let mut options =
+        Reply::options().parser(parser).source(source).choice(reading.choice).text_calls(reading.text_calls);
     if let Some(server) = reading.server {
         options = options.server(server);
     }

@@ -1,6 +1,7 @@
 //! The command line of `json-sofar`.
 
 mod args;
+mod audit;
 mod exit;
 mod files;
 mod terminal;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Verb::Complete { bodies, require } => verbs::complete(&bodies, &require),
         Verb::Report(bodies) => verbs::report(&bodies),
         Verb::Watch { input, accept } => watch::run(&input, accept.as_deref()),
+        Verb::Audit(audit) => audit::run(&audit),
         Verb::CheckRequest(input) => verbs::check_request(&input),
     };
     ExitCode::from(result.unwrap_or_else(exit::Failure::announce) as u8)

@@ -20,8 +20,10 @@ pub(crate) fn parse(bodies: &Bodies) -> Result<Exit, Failure> {
 
 pub(crate) fn complete(bodies: &Bodies, required: &[String]) -> Result<Exit, Failure> {
     let report = read(bodies)?;
-    let completions: Option<Vec<_>> = report.parts().map(PartReport::completion).collect();
-    let Some(completions) = completions.filter(|_| report.outcome() <= Outcome::Cut) else {
+    // Whoever names what they need can use an invalid reply, if the fault is elsewhere.
+    let worst = if required.is_empty() { Outcome::Cut } else { Outcome::Invalid };
+    let completions: Option<Vec<_>> = report.parts().map(value_or_salvage).collect();
+    let Some(completions) = completions.filter(|_| report.outcome() <= worst) else {
         tell_diagnosis(&report);
         return Ok(report.outcome().into());
     };
@@ -60,11 +62,18 @@ fn read(bodies: &Bodies) -> Result<Report, Failure> {
     Ok(reply.finish())
 }
 
+fn value_or_salvage(part: &PartReport) -> Option<&Completion<'static>> {
+    part.completion().or(part.salvage())
+}
+
 /// What in a printed value was mended or supplied.
 fn tell_remarks(part: &PartReport) {
     let call = part.name().map(|name| format!(" in `{name}`")).unwrap_or_default();
     part.notes().iter().for_each(|note| tell(format_args!("note{call}: {note}")));
-    part.marks().iter().for_each(|mark| tell(format_args!("mark{call}: {mark}")));
+    value_or_salvage(part)
+        .into_iter()
+        .flat_map(Completion::marks)
+        .for_each(|mark| tell(format_args!("mark{call}: {mark}")));
 }
 
 fn tell_diagnosis(report: &Report) {

@@ -23,7 +23,8 @@ impl Acceptance {
     }
 
     pub(super) fn verdict(self, reply: &Reply, with_content: bool) -> Option<Verdict> {
-        let calls = reply.calls().iter().filter_map(|call| call.decision(self.calls));
+        let calls =
+            reply.calls().iter().filter(|call| !call.is_withdrawn()).filter_map(|call| call.decision(self.calls));
         with_content.then(|| reply.decision(self.content)).into_iter().chain(calls).find_map(
             |decision| match decision {
                 Decision::Accept => Some(Verdict::Accepted),

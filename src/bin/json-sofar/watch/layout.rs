@@ -55,9 +55,13 @@ impl Layout {
         layout.passages(passages, false);
         layout.part(reply.content(), report.map(Report::content));
         layout.passages(passages, true);
-        for (position, call) in layout.last_ones(reply.calls().iter().enumerate(), reply.calls().len()) {
+        let calls = reply.calls().iter().enumerate().filter(|(_, call)| !call.is_withdrawn());
+        for (position, call) in layout.last_ones(calls.clone(), calls.count()) {
             layout.line(State::Remark, 0, &format!("call {}", Escaped(layout.tail(call.name().unwrap_or_default()))));
-            layout.part(call.parser(), report.and_then(|report| report.calls().get(position)));
+            layout.part(
+                call.parser(),
+                report.and_then(|report| report.calls().iter().find(|it| it.position() == Some(position))),
+            );
         }
         if layout.is_clipped {
             layout.rows[0] = Row { state: State::Remark, is_wrapped: false, text: "⋮".to_owned() };
