@@ -8,7 +8,9 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use futures::stream::{self, FusedStream};
 use futures::{FutureExt, Stream, StreamExt};
-use json_sofar::{Cause, Decision, Delta, Input, Outcome, OwnedEvent, Reply, ReplyStream, Schema, Snapshot, Update};
+use json_sofar::{
+    Cause, Chunk, Decision, Delta, Input, Outcome, OwnedEvent, Reply, ReplyStream, Schema, Snapshot, Update,
+};
 use serde_json::{Value, json};
 
 /// A transport's error, which need not be an `Error` or `Clone`.
@@ -201,4 +203,18 @@ fn snapshots_share_what_is_finished() {
     assert_eq!(name(&snapshots[1]), name(&snapshots[100]));
     assert_eq!((snapshots[1]["rows"].len(), snapshots[100]["rows"].len()), (1, 100));
     assert!(snapshots[1]["rows"][1].is_null() && snapshots[100]["rows"][99]["name"] == "x");
+}
+
+#[test]
+fn a_client_librarys_chunks_go_in_as_they_are() {
+    let chunk = |text: &str, finish_reason: Option<&str>| {
+        let choice = json!({"index": 0, "delta": {"content": text}, "finish_reason": finish_reason});
+        let chunk =
+            json!({"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]});
+        let chunk: async_openai::types::chat::CreateChatCompletionStreamResponse =
+            serde_json::from_value(chunk).unwrap();
+        Poll::Ready(Ok(Chunk(chunk)))
+    };
+    let mut stream = ReplyStream::snapshots(reply(), source([chunk("[1,", None), chunk("2,", Some("length"))]));
+    assert_eq!(drain(&mut stream), ["None [1,2]", "Cut Some(TokenLimit)"]);
 }

@@ -12,7 +12,7 @@ use std::task::{Context, Poll};
 
 use futures_core::{FusedStream, Stream};
 
-pub use input::Input;
+pub use input::{Chunk, Input};
 pub use snapshot::Snapshot;
 pub use update::Update;
 use update::Updates;
@@ -22,8 +22,8 @@ use crate::Reply;
 /// How many inputs one poll reads before it lets other tasks, and timeouts, run.
 const INPUTS_PER_POLL: usize = 256;
 
-/// Reads a stream of response bytes or of [`Delta`](crate::Delta)s, and yields [`Update`]s: events or snapshots, and
-/// last the report. It needs the feature `futures`, and no particular runtime.
+/// Reads a stream of response bytes, of a client library's [`Chunk`]s or of [`Delta`](crate::Delta)s, and yields
+/// [`Update`]s: events or snapshots, and last the report. It needs the feature `futures`, and no particular runtime.
 ///
 /// - The source's own error comes through unchanged. It ends the input, and the report still follows.
 /// - An error of the reply, such as a model in a loop, drops the source at once and is told in the report.
