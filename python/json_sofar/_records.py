@@ -34,6 +34,7 @@ ErrorKind: TypeAlias = Literal[
     "absent",
     "wrong-type",
     "wire",
+    "request",
 ]
 
 

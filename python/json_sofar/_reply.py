@@ -57,6 +57,16 @@ class Call(Part[Any]):
         return self._reply._call(self._part)[1]
 
     @property
+    def namespace(self) -> str | None:
+        """The namespace or toolset of that tool, where the provider has those."""
+        return self._reply._call(self._part)[2]
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether the provider has taken it back, or it repeats another. The report then leaves it out."""
+        return self._reply._call(self._part)[3]
+
+    @property
     def partial(self) -> Any:
         """What has arrived of the arguments, as `Reply.partial` is for the content."""
         return self._reply._partial(self._part)
@@ -157,6 +167,11 @@ class Reply(Reader[T]):
     def dialect(self) -> str | None:
         """Such as `openai-chat`, once the response has shown it."""
         return self._dialect()
+
+    @property
+    def server(self) -> str | None:
+        """Such as `llama.cpp`, if it was named or the request or the response has shown it."""
+        return self._server()
 
     def call_rule(self, tool: str | None, schema: object) -> CallRule:
         """Adds a rule on the arguments of each later call of `tool`, or with `None` of any tool."""

@@ -83,10 +83,18 @@ class PartReport(Generic[T]):
     """A call's id, if the provider gave one."""
     name: str | None
     """A call's tool."""
+    namespace: str | None
+    """The namespace or toolset of that tool, where the provider has those."""
+    position: int | None
+    """A call's place in `Reply.calls`, which its events have too."""
     text: str
     """The model's text as it was sent."""
     completion: Completion[T] | None
-    """The whole value, or a valid one with marks. `None` where there is none to give."""
+    """The whole value, or for a cut part a valid one with marks. `None` for other outcomes."""
+    salvage: Completion[T] | None
+    """For an invalid part, a completion of what came before the error, whose `get` gives what arrived whole."""
+    violations: list[Error]
+    """Every way in which it breaks its schema."""
     notes: list[Note]
     """The slips that were mended."""
     error: Error | None
@@ -126,6 +134,11 @@ class Report(Generic[T]):
     parts: list[PartReport[Any]]
     """Those that the outcome rests on: the content, unless it is mere prose beside calls, and the calls."""
     dialect: str | None
+    id: str | None
+    """The provider's id of the reply."""
+    custom_id: str | None
+    """The id of a Batch's row."""
+    model: str | None
     finish_reason: str | None
     """In the provider's own word."""
     output_tokens: int | None
@@ -157,7 +170,8 @@ def make_report(fields: dict[str, Any], schema: Schema[T] | None, tools: Mapping
     """A report from the fields that the native module gives."""
 
     def part(part: dict[str, Any], schema: Schema[Any] | None) -> PartReport[Any]:
-        part["completion"] = part["completion"] and make_completion(part["completion"], schema)
+        for name in "completion", "salvage":
+            part[name] = part[name] and make_completion(part[name], schema)
         if (error := part["error"]) and fields["cause"]:
             # Whoever meets only the exception should still learn why the reply stopped.
             line = fields["message"] if str(error) in fields["message"] else f"{error}. {fields['message']}"

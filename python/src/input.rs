@@ -22,9 +22,13 @@ impl Input {
         }
     }
 
+    /// Reads one event, or a whole response, that an SDK has decoded. To a parser it is only text.
     pub fn push_json(&mut self, json: &str, journal: &mut Journal) -> Result<(), Error> {
-        self.push(json.as_bytes(), journal)?;
-        self.push(b"\n", journal)
+        match self {
+            Self::Text(_) => self.push(json.as_bytes(), journal),
+            Self::Body(reply) if journal.is_idle() => reply.push_json(json),
+            Self::Body(reply) => reply.push_json_with(json, |part, event| journal.hear(part, event)),
+        }
     }
 
     /// Ends the input. Only a reply has a report.

@@ -1,16 +1,20 @@
 //! Turns keyword arguments into the crate's options.
 
-use json_sofar::{Dialect, Limits, ParserOptions, Pick, ReplyOptions, Server, Source};
+use std::sync::LazyLock;
+
+use json_sofar::{Dialect, Limits, ParserOptions, Pick, ReplyOptions, SchemaCache, Server, Source};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use serde_json::Value;
 
 use crate::records::{self, Object, OrRaise};
-use crate::schema::{self, Schema};
+use crate::schema::Schema;
 
 /// Values are built by recursion, and Python's own `repr`, `==` and `pickle` give up at about this depth.
 const DEEPEST: usize = 1000;
+
+/// The schemas that requests hold, which are mostly the same few.
+static SCHEMAS: LazyLock<SchemaCache> = LazyLock::new(|| SchemaCache::new(512));
 
 const PICKS: [(&str, Pick); 4] =
     [("only", Pick::Only), ("first", Pick::First), ("last", Pick::Last), ("all", Pick::All)];
@@ -58,10 +62,10 @@ fn parser_option(options: ParserOptions, name: &str, value: &Object<'_>) -> PyRe
     })
 }
 
-pub fn reply(schema: Option<&Schema>, request: Option<&Value>, given: &Bound<'_, PyDict>) -> PyResult<ReplyOptions> {
-    let (mut options, mut parser) = (ReplyOptions::default(), ParserOptions::default());
+pub fn reply(schema: Option<&Schema>, request: Option<&str>, given: &Bound<'_, PyDict>) -> PyResult<ReplyOptions> {
+    let (mut options, mut parser) = (ReplyOptions::default().cache(&SCHEMAS), ParserOptions::default());
     if let Some(request) = request {
-        options = options.request(request);
+        options = options.request_json(request);
     }
     if let Some(schema) = schema {
         options = options.schema(&schema.0);
@@ -76,6 +80,8 @@ pub fn reply(schema: Option<&Schema>, request: Option<&Value>, given: &Bound<'_,
             "server" => {
                 before.server(one_of(name, value, Server::ALL.iter().map(|&server| (server.as_str(), server)))?)
             }
+            "choice" => before.choice(value.extract()?),
+            "text_calls" => before.text_calls(value.extract()?),
             "max_tokens" => before.max_tokens(value.extract()?),
             "stop" if value.is_instance_of::<PyString>() => before.stop(value.extract::<String>()?),
             "stop" => value.extract::<Vec<String>>()?.into_iter().fold(before, ReplyOptions::stop),
@@ -130,6 +136,6 @@ pub fn check_request<'py>(
     options: &Bound<'py, PyDict>,
 ) -> PyResult<Vec<Object<'py>>> {
     let py = options.py();
-    let options = reply(schema, Some(&schema::parse(py, request, "the request")?), options)?;
+    let options = reply(schema, Some(request), options)?;
     records::all(py, &py.detach(|| options.check()).or_raise(py)?)
 }

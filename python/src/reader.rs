@@ -12,7 +12,7 @@ use crate::journal::Journal;
 use crate::lock::Lock;
 use crate::records::{self, Object, OrRaise};
 use crate::report::{self, ReportFields};
-use crate::schema::{self, Schema};
+use crate::schema::Schema;
 use crate::{options, value};
 
 /// From this many bytes a push releases the GIL. For less, winning it back can take far longer than the work.
@@ -44,8 +44,7 @@ impl Reader {
     ) -> PyResult<Self> {
         let py = options.py();
         let input = if is_reply {
-            let request = request.map(|request| schema::parse(py, request, "the request")).transpose()?;
-            Input::Body(Box::new(options::reply(schema, request.as_ref(), options)?.build().or_raise(py)?))
+            Input::Body(Box::new(options::reply(schema, request, options)?.build().or_raise(py)?))
         } else {
             let schema = schema.map_or_else(json_sofar::Schema::any, |schema| schema.0.clone());
             Input::Text(Box::new(options::parser(options)?.build(&schema)))
@@ -136,13 +135,22 @@ impl Reader {
         self.0.with(py, |state| Ok(state.input.reply()?.dialect().map(|dialect| dialect.as_str())))
     }
 
+    fn _server(&self, py: Python<'_>) -> PyResult<Option<&'static str>> {
+        self.0.with(py, |state| Ok(state.input.reply()?.server().map(|server| server.as_str())))
+    }
+
     fn _call_count(&self, py: Python<'_>) -> PyResult<usize> {
         self.0.with(py, |state| Ok(state.input.calls().len()))
     }
 
-    /// A call's id and its tool's name.
+    /// A call's id, its tool's name and namespace, and whether it is withdrawn.
     fn _call<'py>(&self, py: Python<'py>, part: usize) -> PyResult<Object<'py>> {
-        self.0.with(py, |state| state.input.call(part).and_then(|call| (call.id(), call.name()).into_bound_py_any(py)))
+        self.0.with(py, |state| {
+            state
+                .input
+                .call(part)
+                .and_then(|call| (call.id(), call.name(), call.namespace(), call.is_withdrawn()).into_bound_py_any(py))
+        })
     }
 
     fn _rule(&self, py: Python<'_>, schema: &Schema) -> PyResult<usize> {

@@ -31,6 +31,12 @@ def test_a_cut_reply_has_no_value_and_the_error_says_why():
     assert report.to_dict()["content"]["value"] == report.content.completion.value
 
 
+def test_an_invalid_part_lists_its_violations_and_keeps_what_came_first():
+    report = report_of(wire.chat('{"score": 4, "issues": [[]], "verdict": "maybe"}').data)
+    assert [error.pointer for error in report.content.violations] == ["/issues/0", "/verdict"]
+    assert (report.outcome, report.model, report.content.salvage.get("/score")) == ("invalid", "m", 4)
+
+
 def test_a_providers_error_is_in_the_exception():
     report = report_of('{"error": {"message": "Rate limit reached", "type": "requests"}}')
     with pytest.raises(Error, match="Rate limit reached") as raised:
@@ -76,6 +82,12 @@ def test_options_reach_the_crate():
     assert report_of(wire.chat(WHOLE[:-1]).data, stop="}").cause == "stop-sequence"
     assert report_of(wire.chat(WHOLE[:-1]).data, stop=["x", "}"]).cause == "stop-sequence"
     assert report_of(wire.chat("Sure: " + WHOLE).data, strict=True).outcome != "complete"
+    choices = [{"index": n, "message": {"content": f"[{n}]"}, "finish_reason": "stop"} for n in range(2)]
+    assert report_of({"choices": choices}, None, choice=1).content.value == [1]
+    written = wire.chat('<tool_call>{"name": "pay", "arguments": {"amount": 5, "to": "Ann"}}</tool_call>').data
+    assert report_of(written, None, tools={"pay": Pay}).outcome == "invalid"
+    assert report_of(written, None, tools={"pay": Pay}, text_calls=True).calls[0].value == Pay(amount=5, to="Ann")
+    assert Reply(server="vllm").server == "vllm"
     with pytest.raises(TypeError, match="goes in the request"):
         Reply(tools=[{"name": "pay"}])
 
