@@ -189,6 +189,7 @@ fn a_file_that_holds_one_stream_is_one_reply() {
             json!({"response": ",", "done": true, "done_reason": "length"}),
         ]),
         format!("{:#}", json!([part("[1", Value::Null), part(",", "MAX_TOKENS".into())])),
+        r#"{"choices": [{"message": {"content": "[1,"#.to_owned(),
     ];
     streams.iter().for_each(|stream| assert_eq!(outcomes(stream), ["- cut"]));
     assert_eq!(
@@ -214,7 +215,7 @@ fn a_folder_pairs_each_body_with_the_request_beside_it() {
     let root = folder.path().to_str().unwrap();
     let found = columns(&run(&["audit", "--json", root], ""), &["source", "outcome"]);
     let expected = [
-        "/a.v2.json:1 invalid",
+        "/a.v2.json invalid",
         "/b.response.json cut",
         "/later/c.jsonl:1 complete",
         "/later/c.jsonl:2 cut",

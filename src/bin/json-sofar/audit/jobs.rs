@@ -63,9 +63,13 @@ fn begin(file: &LogFile, mut rows: Rows, source: Source) -> io::Result<(Work, Op
     let block = rows.next_block()?;
     let mut texts = block.rows().filter_map(|(_, row)| row.ok());
     let (first, second) = (texts.next(), texts.next());
+    let is_alone = second.is_none() && rows.is_exhausted();
     let is_body = match first.map(|row| Envelope::read(row, &mut Settings::new()).map(|envelope| envelope.body())) {
-        Some(Ok(Body::Bare(first))) => is_named_as_body && is_array || second.is_some_and(|it| are_chunks(first, it)),
-        Some(Err(_)) => is_named_as_body,
+        Some(Ok(Body::Bare(first))) => {
+            is_named_as_body && (is_array || is_alone) || second.is_some_and(|it| are_chunks(first, it))
+        }
+        // A body that broke off is a reply that was cut.
+        Some(Err(_)) => is_named_as_body || is_alone && !is_named_as_log,
         Some(Ok(Body::Wrapped(_) | Body::Unusable(_))) | None => false,
     };
     drop(texts);
