@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use super::delta::{Delta, Probe};
 use super::dialects::spec::{Context, Decode};
-use super::dialects::{Dialect, envelope, errors};
+use super::dialects::{Dialect, envelope, errors, stop_of};
 use super::emitter::{Emitter, Memory};
 use super::json::Node;
+use super::stop::Stop;
 use super::unreadable;
 
 fn recognise(event: Node<'_>, context: Context<'_>) -> Option<Dialect> {
@@ -23,9 +24,18 @@ fn holds_body(value: Node<'_>) -> bool {
     has_body
 }
 
+/// Whether a finish reason stands in it, as in the body of a dialect that is not read.
+fn has_finish_reason(value: Node<'_>, depth: usize) -> bool {
+    let is_listed = |reason: Node<'_>| reason.text().is_some_and(|word| stop_of(&word) != Stop::Fault);
+    let reasons = value.pick_either_case(["finishReason", "stopReason", "completionReason"]);
+    let mut inside = value.members().map(|(_, member)| member.first().or(member)).filter(|member| member.is_object());
+    reasons.into_iter().any(|reason| is_listed(reason.get("type").or(reason)))
+        || depth > 0 && inside.any(|member| has_finish_reason(member, depth - 1))
+}
+
 /// Whether this is a provider's body, alone or in an envelope.
 pub(super) fn is_reply(value: Node<'_>) -> bool {
-    is_body(value) || envelope::is_row(value) || holds_body(value)
+    is_body(value) || envelope::is_row(value) || holds_body(value) || has_finish_reason(value, 1)
 }
 
 #[derive(Debug, Clone)]
@@ -53,7 +63,12 @@ impl Decoder {
             if (is_row || !self.recognises(event, context)) && self.read_envelope(event, is_row, context, out) {
                 return;
             }
-        } else if out.is_closed() && !context.is_sse && !is_body(event) && is_reply(event) {
+        } else if out.is_closed()
+            && !context.is_sse
+            && context.name.is_empty()
+            && !is_body(event)
+            && !errors::is_error(event)
+        {
             return out.fail(unreadable::second_message());
         }
         self.read_event(event, context, out);

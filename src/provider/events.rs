@@ -246,7 +246,12 @@ impl Events {
         // Half an event gives no text, but half a plain body is all there is.
         if is_broken_off && (context.is_sse || !is_first) {
             let mut probe = Probe::default();
-            self.decoder.read(json.root(), context, &mut Emitter::new(&mut probe, &mut self.memory, true));
+            let mut emitter = Emitter::new(&mut probe, &mut self.memory, true);
+            if emitter.is_closed() && !context.is_sse {
+                emitter.fail(unreadable::second_message());
+            }
+            self.decoder.read(json.root(), context, &mut emitter);
+            emitter.into_piece()?;
             if probe.has_text {
                 sink.signal(Signal::LostText).map_err(Failure::Passed)?;
             }
@@ -282,8 +287,11 @@ impl Events {
 
     fn note_stranger(&mut self, text: &[u8]) {
         if !self.decoder.has_understood && self.stranger.is_none() {
-            let format = self.decoder.dialect.map_or("any provider's".to_owned(), |dialect| format!("the {dialect}"));
-            self.stranger = Some(unreadable::quoting(&format!("the body is not in {format} format"), text));
+            let reason = match self.decoder.dialect {
+                Some(dialect) => format!("the body is not in the {dialect} format"),
+                None => "the body is not in any provider's format that is a known dialect".to_owned(),
+            };
+            self.stranger = Some(unreadable::quoting(&reason, text));
         }
     }
 

@@ -30,6 +30,10 @@ fn auto_tells_a_body_from_model_text() {
         (&scored, r#"{"error": "bad key"}"#, "failed provider-error | -"),
         (&json!({"required": ["error"]}), r#"{"error": "off by one"}"#, r#"complete | {"error":"off by one"}"#),
         (&none, reply, "complete | {}"),
+        (&none, r#"{"generated_text": "[1", "details": {"finish_reason": "length"}}"#, "failed provider-error | -"),
+        (&none, r#"{"stop_reason": "a red light"}"#, r#"complete | {"stop_reason":"a red light"}"#),
+        (&none, r#"{"choices": [{"message": {"content": "[]"}}]} {"id": "2", "cho"#, "cut provider-error | []"),
+        (&none, r#"{"choices": [{"message": {"content": "[]"}}]} {"score": 5}"#, "cut provider-error | []"),
         (&json!({"type": "object"}), reply, "complete | {}"),
         (
             &json!({"required": ["done"]}),

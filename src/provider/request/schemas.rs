@@ -1,5 +1,7 @@
 //! The schemas of a request.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::tree::Tree;
@@ -33,14 +35,16 @@ impl SchemaText {
 }
 
 /// Whether a member in a place that no dialect has is a schema all the same.
-pub(super) fn looks_like_schema<'a>(key: &str, value: impl Tree<'a>) -> bool {
+pub(super) fn looks_like_schema<'a, T: Tree<'a>>(key: &str, value: T) -> bool {
     if let Some(text) = value.text() {
         return text.starts_with('{') && (contains(key, "schema") || text.contains("\"properties\""));
     }
-    let has = |name, shape| value.member(name).is_some_and(|member| member.shape() == shape);
-    let kind = value.member("type").and_then(Tree::text).unwrap_or_default();
-    let is_typed = ["object", "array"].iter().any(|name| kind.eq_ignore_ascii_case(name));
-    is_typed || has("properties", Shape::Object) || has("$schema", Shape::String) || has("anyOf", Shape::Array)
+    let is_typical = |(keyword, value): (Cow<'_, str>, T)| match (&*keyword, value.shape()) {
+        ("type", _) => value.text().is_some_and(|kind| matches!(&*kind, "object" | "array" | "OBJECT" | "ARRAY")),
+        ("properties", Shape::Object) | ("$schema" | "$ref", Shape::String) => true,
+        (keyword, shape) => shape == Shape::Array && matches!(keyword, "required" | "anyOf" | "oneOf" | "allOf"),
+    };
+    value.shape() == Shape::Object && contains(key, "schema") || value.members().any(is_typical)
 }
 
 /// Whether `key` has `word` in it, in any case.

@@ -68,8 +68,9 @@ impl<'r> Walk<'r> {
         match place {
             Some(place) if key.is_some() => self.read_known(value, place, depth),
             None if value.get("name").is_some() && is_tool(value) => self.request.tools.read(value, &mut self.scratch),
-            None if self.stray.is_none() && looks_like_schema(key.unwrap_or_default(), value) => {
-                self.stray = SchemaText::new(value, false, &mut self.scratch).zip(Some(self.pointer.clone()));
+            None if looks_like_schema(key.unwrap_or_default(), value) => {
+                let found = || SchemaText::new(value, false, &mut self.scratch).zip(Some(self.pointer.clone()));
+                self.stray = self.stray.take().or_else(found);
             }
             _ => self.enter(value, place, depth),
         }
@@ -79,6 +80,9 @@ impl<'r> Walk<'r> {
         let members = &mut self.request.clues.members;
         if value.shape() != Shape::False && !members.contains(&place.path) {
             members.push(place.path);
+        }
+        if self.searches && place.role == Role::Other && !place.children.is_empty() && looks_like_schema("", value) {
+            return self.read(value, None, None, depth);
         }
         // What stands in a conversation, a tool or a schema is no setting.
         let searches = self.searches;

@@ -13,7 +13,7 @@ pub(super) static SPEC: Spec = Spec {
     decoder: || Box::<events::Completion>::default(),
     body_keys: "content generation_settings has_new_line id_slot index stop tokens",
     finish_reasons: &[(Stop::Sequence, "word"), (Stop::Length, "limit")],
-    request: &[(Role::Other, "grammar")],
+    request: &[(Role::TokenLimit, "n_predict")],
     fit: |clues| Fit::Typical.when(clues.has("prompt") && clues.has("n_predict json_schema cache_prompt id_slot")),
     server: |_| Some(Server::LlamaCpp),
     limit_names: |_, _| &["n_predict", "max_tokens", "max_completion_tokens"],

@@ -23,18 +23,18 @@ pub(super) static SPEC: Spec = Spec {
     request: &[
         (Role::Model, "model"),
         (Role::Conversation, "messages"),
-        (Role::TokenLimit, "max_tokens max_completion_tokens n_predict max_new_tokens"),
+        (Role::TokenLimit, "max_tokens max_completion_tokens max_new_tokens"),
         (Role::StopSequences, "stop"),
         (Role::Schema, "response_format.json_schema.schema response_format.schema response_format.value"),
-        (Role::Schema, "structured_outputs.json guided_json json_schema"),
+        (Role::Schema, "structured_outputs.json guided_json json_schema grammar.value"),
         (Role::Tools, "tools functions messages.tools"),
-        (Role::Settings, "parameters"),
+        (Role::Settings, "parameters sampling_params"),
         (Role::PastArguments, "messages.tool_calls.function.arguments"),
         (Role::Body, "extra_body body"),
         (Role::Other, "prompt stream stream_options.include_usage response_format.json_schema.name tool_choice n seed"),
         (Role::Other, "temperature top_p top_k frequency_penalty presence_penalty logprobs reasoning_effort user"),
         (Role::Other, "metadata prediction chat_template_kwargs cache_prompt id_slot safe_prompt random_seed"),
-        (Role::Other, "separate_reasoning sampling_params"),
+        (Role::Other, "separate_reasoning"),
     ],
     fit: |clues| {
         Fit::Likely.when(clues.has("stop stream_options max_completion_tokens response_format.json_schema.name"))
