@@ -128,7 +128,6 @@ pub(crate) trait Sink {
 
 /// What came with a [`Signal::Keep`], and how far the reply had got by then.
 #[derive(Debug, Clone)]
-#[allow(dead_code)]
 pub(crate) struct Kept {
     pub(crate) json: Vec<u8>,
     pub(crate) content_end: usize,

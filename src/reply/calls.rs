@@ -24,6 +24,11 @@ impl Calls {
         Self { calls: Vec::new(), by_id, by_index, latest: None, rules: Vec::new(), options }
     }
 
+    /// No calls, with the same rules.
+    pub(super) fn renewed(&self) -> Self {
+        Self { rules: self.rules.clone(), ..Self::new(self.options) }
+    }
+
     pub(super) fn as_slice(&self) -> &[Call] {
         &self.calls
     }

@@ -60,6 +60,7 @@ pub(super) fn report(
         error: error.cloned(),
         content,
         calls,
+        rounds: Vec::new(),
     };
     report.message = diagnosis::message(&report, assembly, closing, origin);
     report

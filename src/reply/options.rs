@@ -8,9 +8,9 @@ use super::asked::Asked;
 use super::assembly::Assembly;
 use super::cache::SchemaCache;
 use super::check;
-use super::input::{Input, Source};
-use super::reader::Reply;
-use crate::provider::{Finding, Server, TokenLimit, Wire};
+use super::input::Source;
+use super::reader::{Reply, Setup};
+use crate::provider::{Finding, Server, TokenLimit};
 use crate::{Error, Limits, ParserOptions, Schema};
 
 /// What was asked for, and how to read the answer. One value can build any number of replies, and compiles each
@@ -162,9 +162,9 @@ impl ReplyOptions {
     }
 
     fn build_for(&self, schema: Option<&Schema>) -> Reply {
-        let wire = Wire::new(self.source.dialect(), self.choice as u64, &self.parser.limits, !self.parses_every_event);
-        let assembly = Assembly::new(schema, Arc::clone(&self.asked), self.parser, self.text_calls);
-        Reply::from_parts(Input::new(self.source, wire, &self.parser.limits), assembly)
+        let Self { source, choice, text_calls, parses_every_event, .. } = *self;
+        let assembly = Assembly::new(schema, Arc::clone(&self.asked), self.parser, text_calls);
+        Reply::from_parts(Setup { source, choice, text_calls, parses_every_event }, assembly)
     }
 }
 

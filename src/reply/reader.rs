@@ -7,11 +7,12 @@ use serde::Serialize;
 use super::assembly::{Assembly, Feed};
 use super::call::{Call, CallRule};
 use super::closing::Closing;
-use super::input::Input;
+use super::follow_up::Resumed;
+use super::input::{Input, Source};
 use super::judge;
 use super::report::Report;
 use super::text::{Listener, Part};
-use crate::provider::{Delta, Dialect, Server, Sink};
+use crate::provider::{Delta, Dialect, Server, Sink, Wire};
 use crate::{Decision, Error, ErrorKind, Event, Parser, Rule, Schema};
 
 /// Reads a provider's HTTP response body, streamed or not, in any [`Dialect`].
@@ -38,17 +39,32 @@ use crate::{Decision, Error, ErrorKind, Event, Parser, Rule, Schema};
 /// ```
 #[derive(Debug, Clone)]
 pub struct Reply {
-    input: Input,
-    assembly: Assembly,
+    pub(super) setup: Setup,
+    pub(super) input: Input,
+    pub(super) assembly: Assembly,
     /// Why no more is read.
     error: Option<Error>,
     /// Set once it has been finished.
-    closing: Option<Closing>,
+    pub(super) closing: Option<Closing>,
+    /// Set if this is the answer to a follow-up.
+    pub(super) resumed: Option<Box<Resumed>>,
+}
+
+/// How each body of a reply is read.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Setup {
+    pub(super) source: Source,
+    pub(super) choice: usize,
+    pub(super) text_calls: bool,
+    pub(super) parses_every_event: bool,
 }
 
 impl Reply {
-    pub(super) fn from_parts(input: Input, assembly: Assembly) -> Self {
-        Self { input, assembly, error: None, closing: None }
+    pub(super) fn from_parts(setup: Setup, assembly: Assembly) -> Self {
+        let limits = &assembly.content.options.limits;
+        let wire = Wire::new(setup.source.dialect(), setup.choice as u64, limits, !setup.parses_every_event);
+        let input = Input::new(setup.source, wire, limits);
+        Self { setup, input, assembly, error: None, closing: None, resumed: None }
     }
 
     /// Reads the next bytes of the body, split anywhere.
@@ -151,14 +167,18 @@ impl Reply {
     #[inline(always)]
     fn feed(
         &mut self,
-        listener: Listener<'_>,
+        mut listener: Listener<'_>,
         step: impl FnOnce(&mut Input, &mut Feed<'_, '_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if self.error.is_some() || self.closing.is_some() {
             let too_late = || Error::new(ErrorKind::Wire, "the reply has been finished, and takes no more input");
             return Err(self.error.clone().unwrap_or_else(too_late));
         }
-        let result = step(&mut self.input, &mut Feed { assembly: &mut self.assembly, listener });
+        let Self { input, assembly, .. } = self;
+        let result = match &mut self.resumed {
+            None => step(input, &mut Feed { assembly, listener }),
+            Some(resumed) => resumed.listen(&mut listener, |listener| step(input, &mut Feed { assembly, listener })),
+        };
         result.inspect_err(|error| self.error = Some(error.clone()))
     }
 
@@ -172,29 +192,48 @@ impl Reply {
         self.end(Some(&mut on_event))
     }
 
-    fn end(&mut self, listener: Listener<'_>) -> Report {
-        #[cfg(feature = "tracing")]
-        let is_first_time = self.closing.is_none();
-        let Self { input, assembly, error, closing } = self;
-        let closing = closing.get_or_insert_with(|| {
+    fn end(&mut self, mut listener: Listener<'_>) -> Report {
+        if let Some(report) = self.report() {
+            return report;
+        }
+        let Self { input, assembly, error, resumed, .. } = self;
+        let mut close = |listener: Listener<'_>| {
             let mut feed = Feed { assembly, listener };
             if error.is_none() {
                 *error = input.finish(&mut feed).err();
             }
             feed.assembly.ending.other_cut_choices = input.origin().other_cut_choices.len() as u64;
             feed.close(error.is_some())
+        };
+        let closing = self.closing.insert(match resumed {
+            None => close(listener.take()),
+            Some(resumed) => resumed.listen(&mut listener, close),
         });
-        let report = judge::report(assembly, closing, input.dialect(), input.origin(), error.as_ref());
+        let judge =
+            |assembly: &Assembly| judge::report(assembly, closing, input.dialect(), input.origin(), error.as_ref());
+        let report = match resumed {
+            None => judge(assembly),
+            Some(resumed) => resumed.end(assembly, &judge, &mut listener),
+        };
         #[cfg(feature = "tracing")]
-        if is_first_time {
-            super::trace::warn_if_cut(&report);
-        }
+        super::trace::warn_if_cut(&report);
         report
+    }
+
+    /// The report, once the reply has been finished.
+    pub(super) fn report(&self) -> Option<Report> {
+        let closing = self.closing.as_ref()?;
+        match &self.resumed {
+            None => {
+                Some(judge::report(&self.assembly, closing, self.dialect(), self.input.origin(), self.error.as_ref()))
+            }
+            Some(resumed) => resumed.report.clone(),
+        }
     }
 
     /// The parser of the content: its view, its completion, its notes.
     pub fn content(&self) -> &Parser {
-        self.assembly.content.text.parser()
+        self.resumed.as_ref().and_then(|resumed| resumed.content()).unwrap_or(self.assembly.content.text.parser())
     }
 
     /// The tool calls that have begun, in order. Only the [`Report`] tells which of them are safe to run.
@@ -220,7 +259,8 @@ impl Reply {
 
     /// Where a rule on the content stands.
     pub fn decision(&self, rule: Rule) -> Decision {
-        self.content().decision(rule)
+        let own = self.assembly.content.text.parser();
+        self.resumed.as_ref().and_then(|resumed| resumed.deciding(own)).unwrap_or(own).decision(rule)
     }
 
     /// Adds a rule on the arguments of each later call of `tool`, or with `None` of any tool. [`Call::decision`] tells

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 
 use super::cause::{Cause, Outcome};
+use super::round::Round;
 use crate::provider::Dialect;
 use crate::{Completion, Error, ErrorKind, Mark, Note, View};
 
@@ -45,6 +46,7 @@ pub struct Report {
     pub(super) error: Option<Error>,
     pub(super) content: PartReport,
     pub(super) calls: Vec<PartReport>,
+    pub(super) rounds: Vec<Round>,
 }
 
 impl Report {
@@ -113,6 +115,12 @@ impl Report {
         &self.calls
     }
 
+    /// Each request and what came of it, the first included. It is empty unless the reply was
+    /// [resumed](super::Reply::resume).
+    pub fn rounds(&self) -> &[Round] {
+        &self.rounds
+    }
+
     /// The parts that the outcome rests on: the content, unless it is mere prose beside calls, and then the calls.
     pub fn parts(&self) -> impl Iterator<Item = &PartReport> + Clone {
         let counts = self.calls.is_empty() || self.content.outcome != Outcome::NoJson;
@@ -163,7 +171,8 @@ impl PartReport {
         self.namespace.as_deref()
     }
 
-    /// The model's text as sent, without a prefill. Bytes that are not UTF-8 show as U+FFFD.
+    /// The model's text as sent, without a prefill. After a follow-up it is the text of the whole answer.
+    /// Bytes that are not UTF-8 show as U+FFFD.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -41,6 +41,9 @@ impl Serialize for Json<'_, Report> {
         map.serialize_entry("error", &report.error())?;
         map.serialize_entry("content", &self.of(report.content()))?;
         map.serialize_entry("calls", &report.calls().iter().map(|call| self.of(call)).collect::<Vec<_>>())?;
+        if !report.rounds().is_empty() {
+            map.serialize_entry("rounds", report.rounds())?;
+        }
         map.end()
     }
 }

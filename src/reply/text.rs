@@ -88,6 +88,12 @@ impl Text {
         (self.parsed, self.supplied, self.skipped) = (0, Vec::new(), Vec::new());
     }
 
+    /// Takes a parser that has read `text` in place of the bytes, as one does that has read earlier rounds too.
+    pub(super) fn replace_reading(&mut self, parser: Parser, text: Vec<u8>) {
+        self.restart(parser);
+        self.supplied = text;
+    }
+
     /// Drops the text from `length` on. The parser must start over.
     pub(super) fn truncate(&mut self, length: usize) {
         self.bytes.truncate(length);

@@ -1,5 +1,6 @@
 //! A [`Reply`] fed by an asynchronous stream.
 
+mod ask;
 mod input;
 mod log;
 mod mirror;

@@ -11,6 +11,7 @@ pub(super) mod errors;
 mod gemini;
 mod gemini_interactions;
 mod llama_cpp;
+pub(super) mod messages;
 mod ollama;
 mod openai_chat;
 mod openai_responses;

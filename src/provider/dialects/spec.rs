@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::messages::Messages;
 use crate::provider::emitter::Emitter;
 use crate::provider::finding::Finding;
 use crate::provider::json::Node;
@@ -29,6 +30,7 @@ pub(crate) struct Spec {
     pub(crate) limit_names: fn(&Clues, Option<Server>) -> &'static [&'static str],
     /// What in a request risks a cut in this dialect alone.
     pub(crate) review: fn(&Clues, Option<Server>) -> Vec<Finding>,
+    pub(crate) messages: &'static Messages,
 }
 
 /// What a member of a request holds.

@@ -1,5 +1,6 @@
 //! Reads a request body of any dialect.
 
+mod edit;
 mod facts;
 mod places;
 mod read;
@@ -8,6 +9,7 @@ mod tools;
 mod tree;
 mod walk;
 
+pub(crate) use edit::NextRequest;
 pub(crate) use facts::{Request, TokenLimit};
 pub(crate) use read::schema_inside;
 pub(crate) use schemas::SchemaText;

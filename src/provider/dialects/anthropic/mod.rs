@@ -36,4 +36,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |clues| (clues.is_model("claude") || clues.has("anthropic_version")).then_some(Server::Anthropic),
     limit_names: |_, _| &["max_tokens"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

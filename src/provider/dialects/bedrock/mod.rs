@@ -30,4 +30,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |_| Some(Server::Bedrock),
     limit_names: |_, _| &["inferenceConfig.maxTokens"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

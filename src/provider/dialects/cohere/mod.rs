@@ -24,4 +24,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |_| Some(Server::Cohere),
     limit_names: |_, _| &["max_tokens"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

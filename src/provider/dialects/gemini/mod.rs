@@ -39,4 +39,5 @@ pub(super) static SPEC: Spec = Spec {
         ]
     },
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

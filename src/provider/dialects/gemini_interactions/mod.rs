@@ -21,4 +21,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |_| Some(Server::Gemini),
     limit_names: |_, _| &["generation_config.max_output_tokens"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

@@ -18,4 +18,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |_| Some(Server::LlamaCpp),
     limit_names: |_, _| &["n_predict", "max_tokens", "max_completion_tokens"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

@@ -22,4 +22,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |_| Some(Server::Ollama),
     limit_names: |_, _| &["options.num_predict"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };

@@ -42,4 +42,5 @@ pub(super) static SPEC: Spec = Spec {
     server: servers::of_request,
     limit_names: servers::limit_names,
     review: servers::review,
+    messages: &follow_up::MESSAGES,
 };

@@ -27,4 +27,5 @@ pub(super) static SPEC: Spec = Spec {
     server: |clues| openai_generation(&clues.model).map(|_| Server::OpenAi),
     limit_names: |_, _| &["max_output_tokens"],
     review: |_, _| Vec::new(),
+    messages: &follow_up::MESSAGES,
 };
