@@ -1,7 +1,8 @@
-//! The threads on an array.
+//! The branches on an array.
 
-use super::{Checker, Role};
-use crate::schema::{ArrayRule, Keyword, Table, Verdict};
+use super::checker::Checker;
+use super::records::{Demand, Role};
+use crate::schema::{ArrayClause, ArrayKeyword, Failure, Table, Verdict};
 
 impl Checker {
     /// An item of the innermost array begins.
@@ -14,54 +15,61 @@ impl Checker {
 
     #[inline(always)]
     fn demand_item(&mut self, table: &Table, index: usize, position: usize) {
-        let thread = &self.threads[index];
-        if !thread.is_live() {
+        let branch = &self.branches[index];
+        if !branch.is_live() {
             return;
         }
-        let rule = &table.arrays[thread.rule as usize];
-        if position == rule.max_items {
-            self.fail(index, Keyword::MaxItems);
+        let clause = &table.arrays[branch.clause as usize];
+        if position == clause.max_items {
+            self.fail(index, Failure::Array(ArrayKeyword::MaxItems));
         }
-        self.bind(table, index, rule.item(position));
-        if self.top.tallies {
-            self.demand_tallies(index, rule, position);
+        self.bind(table, index, clause.item(position));
+        if self.top.has_history {
+            self.demand_annotations(index, clause, position);
         }
     }
 
     #[inline(never)]
-    fn demand_tallies(&mut self, index: usize, rule: &ArrayRule, position: usize) {
-        if let Some(contains) = rule.contains {
+    fn demand_annotations(&mut self, index: usize, clause: &ArrayClause, position: usize) {
+        if let Some(contains) = clause.contains {
             self.demand(index, contains.node, Role::Contains);
         }
-        if let Some(node) = rule.unevaluated.filter(|_| !rule.evaluates(position)) {
+        if let Some(node) = clause.unevaluated.filter(|_| !clause.evaluates(position)) {
             self.demand(index, node, Role::Unevaluated);
         }
     }
 
+    /// The check of a branch when its array ends.
     #[inline(always)]
-    pub(super) fn close_array(&self, table: &Table, index: usize) -> Result<(), Keyword> {
-        let thread = &self.threads[index];
-        let rule = &table.arrays[thread.rule as usize];
-        if (self.top.begun as usize) < rule.min_items {
-            Err(Keyword::MinItems)
-        } else if rule.contains.is_some_and(|contains| (thread.found as usize) < contains.min) {
-            Err(Keyword::MinContains)
-        } else {
-            Ok(())
-        }
+    pub(super) fn close_array(&self, table: &Table, index: usize) -> Result<(), Failure> {
+        use ArrayKeyword::*;
+        let branch = &self.branches[index];
+        let clause = &table.arrays[branch.clause as usize];
+        let fails = |keyword: &ArrayKeyword| match keyword {
+            MinItems => (self.top.begun as usize) < clause.min_items,
+            Contains | MinContains => clause.contains.is_some_and(|contains| (branch.found as usize) < contains.min),
+            // These are checked as each item begins, in `demand_item`.
+            PrefixItems | Items | AdditionalItems | MaxItems => false,
+            // These are checked in `history`.
+            UniqueItems | MaxContains | UnevaluatedItems => false,
+        };
+        clause.keywords.into_iter().find(fails).map_or(Ok(()), |keyword| Err(Failure::Array(keyword)))
     }
 
-    /// Whether no item that may yet come, nor the end, can fail the thread.
+    /// Whether no item that may yet come, nor the end, can fail the branch.
     pub(super) fn is_array_met(&self, table: &Table, depth: usize, index: usize) -> bool {
-        let (thread, count) = (&self.threads[index], self.frame(depth).begun as usize);
-        let rule = &table.arrays[thread.rule as usize];
-        let to_come = rule.prefix.iter().skip(count).copied().chain(rule.rest).chain(rule.unevaluated);
-        let matching = |demand: &&super::Demand| demand.role == Role::Contains && demand.verdict == Verdict::Pass;
-        let matches = || thread.found as usize + self.demands_of(depth, index).iter().filter(matching).count();
-        count >= rule.min_items
-            && rule.max_items == usize::MAX
-            && !rule.unique
-            && to_come.into_iter().all(|node| table.node(node).accepts_all)
-            && rule.contains.is_none_or(|contains| contains.max == usize::MAX && matches() >= contains.min)
+        use ArrayKeyword::*;
+        let (branch, count) = (&self.branches[index], self.frame(depth).begun as usize);
+        let (clause, is_free) = (&table.arrays[branch.clause as usize], |node| table.node(node).accepts_all);
+        let matching = |demand: &&Demand| demand.role == Role::Contains && demand.verdict == Verdict::Pass;
+        let matches = || branch.found as usize + self.demands_of(depth, index).iter().filter(matching).count();
+        clause.keywords.into_iter().all(|keyword| match keyword {
+            PrefixItems => clause.prefix.iter().skip(count).copied().all(is_free),
+            Items | AdditionalItems => clause.rest.is_none_or(is_free),
+            UnevaluatedItems => clause.unevaluated.is_none_or(is_free),
+            MinItems => count >= clause.min_items,
+            Contains | MinContains => clause.contains.is_none_or(|contains| matches() >= contains.min),
+            MaxItems | MaxContains | UniqueItems => false,
+        })
     }
 }

@@ -1,8 +1,9 @@
-//! Finds the threads and demands of any open container.
+//! Finds the branches and demands of any open container.
 
 use std::ops::Range;
 
-use super::{Checker, Demand, Frame, NONE, Thread};
+use super::checker::Checker;
+use super::records::{Branch, Demand, Frame, NONE};
 use crate::schema::NodeId;
 
 impl Checker {
@@ -17,14 +18,14 @@ impl Checker {
         self.top.at(depth)
     }
 
-    /// The indexes of the threads on the container at `depth`.
+    /// The indexes of the branches on the container at `depth`.
     #[inline]
-    pub(crate) fn threads_at(&self, depth: usize) -> Range<usize> {
-        let end = if depth < self.depth() { self.frame(depth + 1).threads as usize } else { self.threads.len() };
-        self.frame(depth).threads as usize..end
+    pub(crate) fn branches_at(&self, depth: usize) -> Range<usize> {
+        let end = if depth < self.depth() { self.frame(depth + 1).branches as usize } else { self.branches.len() };
+        self.frame(depth).branches as usize..end
     }
 
-    /// The indexes of the demands on the last child of the container at `depth`, in the order of their threads.
+    /// The indexes of the demands on the last child of the container at `depth`, in the order of their branches.
     #[inline]
     pub(super) fn demands_at(&self, depth: usize) -> Range<usize> {
         let end = if depth < self.depth() { self.frame(depth + 1).demands as usize } else { self.demands.len() };
@@ -32,8 +33,8 @@ impl Checker {
     }
 
     #[inline]
-    pub(crate) fn thread(&self, index: usize) -> &Thread {
-        &self.threads[index]
+    pub(crate) fn branch(&self, index: usize) -> &Branch {
+        &self.branches[index]
     }
 
     /// The demands on the last child of the container at `depth`.
@@ -42,30 +43,30 @@ impl Checker {
         &self.demands[self.demands_at(depth)]
     }
 
-    /// Those of them that one thread made.
+    /// Those of them that one branch made.
     #[inline]
-    pub(crate) fn demands_of(&self, depth: usize, thread: usize) -> &[Demand] {
+    pub(crate) fn demands_of(&self, depth: usize, branch: usize) -> &[Demand] {
         let demands = self.demands(depth);
-        let later = &demands[demands.partition_point(|demand| (demand.thread as usize) < thread)..];
-        &later[..later.iter().take_while(|demand| demand.thread as usize == thread).count()]
+        let later = &demands[demands.partition_point(|demand| (demand.branch as usize) < branch)..];
+        &later[..later.iter().take_while(|demand| demand.branch as usize == branch).count()]
     }
 
-    /// The first of the threads that `node` has on the container at `depth`.
+    /// The first of the branches that `node` has on the container at `depth`.
     #[inline]
-    pub(crate) fn first_thread(&self, depth: usize, node: NodeId) -> Option<usize> {
-        let demand = self.demands(depth - 1).iter().find(|demand| demand.node == node && demand.threads != NONE)?;
-        Some(demand.threads as usize)
+    pub(crate) fn first_branch(&self, depth: usize, node: NodeId) -> Option<usize> {
+        let demand = self.demands(depth - 1).iter().find(|demand| demand.node == node && demand.branches != NONE)?;
+        Some(demand.branches as usize)
     }
 
-    /// The only live thread on the container at `depth`, if it has just one.
+    /// The only live branch on the container at `depth`, if it has just one.
     #[inline]
-    pub(crate) fn sole_thread(&self, depth: usize) -> Option<usize> {
+    pub(crate) fn sole_branch(&self, depth: usize) -> Option<usize> {
         let (start, end) = self.frame(depth).live;
-        (start + 1 == end && self.threads[start as usize].is_live()).then_some(start as usize)
+        (start + 1 == end && self.branches[start as usize].is_live()).then_some(start as usize)
     }
 
-    /// Whether a thread had failed before the last child of the container at `depth` began.
-    pub(crate) fn failed_before_child(&self, depth: usize, thread: usize) -> bool {
-        self.threads[thread].failed < self.frame(depth).child
+    /// Whether a branch had failed before the last child of the container at `depth` began.
+    pub(crate) fn failed_before_child(&self, depth: usize, branch: usize) -> bool {
+        self.branches[branch].failed < self.frame(depth).child
     }
 }

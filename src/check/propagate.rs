@@ -1,12 +1,13 @@
 //! Carries verdicts up the stack, and takes back those of a refused token.
 
-use super::{Checker, Frame, NONE, Role, Thread};
+use super::checker::Checker;
+use super::records::{Branch, Frame, NONE, Role};
 use crate::base::kind::{Class, Container};
-use crate::schema::{Outline, Plan, Table, Verdict, Verdicts};
+use crate::schema::{ContainerSummary, Plan, Table, Verdict, Verdicts};
 use crate::tape::View;
 
 impl Checker {
-    /// Tells the demands on the container at `depth` what has become of its threads, and so on up.
+    /// Tells the demands on the container at `depth` what has become of its branches, and so on up.
     #[inline(never)]
     pub(super) fn propagate(&mut self, table: &Table, mut depth: usize) {
         while depth > 0 {
@@ -14,7 +15,7 @@ impl Checker {
             if !(std::mem::take(&mut self.stale) | met) {
                 return;
             }
-            self.top.at_mut(depth).narrow(table, &self.threads);
+            self.top.at_mut(depth).narrow(table, &self.branches);
             let Frame { live, is_decisive, .. } = *self.frame(depth);
             if is_decisive && live.0 < live.1 && !self.eager {
                 return;
@@ -22,19 +23,19 @@ impl Checker {
             let class = self.class_at(depth);
             for index in self.demands_at(depth - 1) {
                 let demand = self.demands[index];
-                if demand.verdict == Verdict::Pending && demand.threads != NONE {
-                    let threads = &self.threads[demand.threads as usize..];
-                    let verdict = table.evaluate(table.plan(demand.node, class), |at, _| threads[at].verdict());
+                if demand.verdict == Verdict::Pending && demand.branches != NONE {
+                    let branches = &self.branches[demand.branches as usize..];
+                    let verdict = table.evaluate(table.plan(demand.node, class), |at, _| branches[at].verdict());
                     self.decide(index, verdict);
                 }
             }
             depth -= 1;
         }
         self.stale = false;
-        self.refused |= !self.threads[0].is_live();
+        self.refused |= !self.branches[0].is_live();
     }
 
-    /// Decides the demands on the innermost container, whose live threads have all held to its end.
+    /// Decides the demands on the innermost container, whose live branches have all held to its end.
     #[inline(always)]
     pub(super) fn decide_closed(&mut self, table: &Table, value: View<'_>) {
         let (depth, class) = (self.depth(), self.class_at(self.depth()));
@@ -42,16 +43,16 @@ impl Checker {
         for index in self.demands_at(depth - 1) {
             let demand = self.demands[index];
             if demand.verdict == Verdict::Pending {
-                let first = demand.threads as usize;
+                let first = demand.branches as usize;
                 let verdict = match table.plan(demand.node, class) {
                     Plan::Formula(id) if table.annotates => self.judge_annotated(table, id, first, value),
-                    plan => table.evaluate(plan, |at, _| self.threads[first + at].is_live().into()),
+                    plan => table.evaluate(plan, |at, _| self.branches[first + at].is_live().into()),
                 };
                 self.decide(index, verdict);
             }
         }
-        if self.frame(depth - 1).tallies {
-            self.check_tallies(table, depth - 1, value);
+        if self.frame(depth - 1).has_history {
+            self.check_history(table, depth - 1, value);
         }
         if self.stale {
             self.propagate(table, depth - 1);
@@ -62,47 +63,47 @@ impl Checker {
         self.frame(depth).container.map_or(Class::Null, Class::from)
     }
 
-    /// Marks the threads that nothing can fail any more, and returns whether there were new ones.
+    /// Marks the branches that nothing can fail any more, and returns whether there were new ones.
     fn mark_met(&mut self, table: &Table, depth: usize) -> bool {
         let (start, end) = self.frame(depth).live;
         let mut any = false;
         for index in start as usize..end as usize {
-            let met = self.threads[index].verdict() == Verdict::Pending && self.is_met(table, depth, index);
-            self.threads[index].met |= met;
+            let met = self.branches[index].verdict() == Verdict::Pending && self.is_met(table, depth, index);
+            self.branches[index].met |= met;
             any |= met;
         }
         any
     }
 
-    /// Whether nothing can fail a live thread on the container at `depth` any more.
-    pub(crate) fn is_met(&self, table: &Table, depth: usize, thread: usize) -> bool {
+    /// Whether nothing can fail a live branch on the container at `depth` any more.
+    pub(crate) fn is_met(&self, table: &Table, depth: usize, branch: usize) -> bool {
         let Frame { begun, container, .. } = *self.frame(depth);
         let holds = |demand: &super::Demand| demand.role != Role::Binding || demand.verdict == Verdict::Pass;
         let rest_holds = match container {
-            Some(Container::Object) => self.is_object_met(table, thread, begun as usize),
-            _ => self.is_array_met(table, depth, thread),
+            Some(Container::Object) => self.is_object_met(table, branch, begun as usize),
+            _ => self.is_array_met(table, depth, branch),
         };
-        rest_holds && self.demands_of(depth, thread).iter().all(holds)
+        rest_holds && self.demands_of(depth, branch).iter().all(holds)
     }
 
-    /// Whether the root would fail if, of the live threads at `depth`, those that `fails` picks did.
+    /// Whether the root would fail if, of the live branches at `depth`, those that `fails` picks did.
     pub(crate) fn would_refuse(&self, table: &Table, depth: usize, mut fails: impl FnMut(usize) -> bool) -> bool {
-        if let (Some(thread), true) = (self.sole_thread(depth), self.is_chain(table, depth)) {
-            return fails(thread);
+        if let (Some(branch), true) = (self.sole_branch(depth), self.is_chain(table, depth)) {
+            return fails(branch);
         }
         let verdict = |failed: bool| if failed { Verdict::Fail } else { Verdict::Pending };
         let mut below: Verdicts =
-            self.threads_at(depth).map(|at| verdict(!self.threads[at].is_live() || fails(at))).collect();
+            self.branches_at(depth).map(|at| verdict(!self.branches[at].is_live() || fails(at))).collect();
         for depth in (0..depth).rev() {
-            let (threads, class) = (self.threads_at(depth), self.class_at(depth + 1));
+            let (branches, class) = (self.branches_at(depth), self.class_at(depth + 1));
             let mut here: Verdicts =
-                self.threads[threads.clone()].iter().map(|thread| verdict(!thread.is_live())).collect();
+                self.branches[branches.clone()].iter().map(|branch| verdict(!branch.is_live())).collect();
             for demand in
-                self.demands(depth).iter().filter(|demand| demand.role == Role::Binding && demand.threads != NONE)
+                self.demands(depth).iter().filter(|demand| demand.role == Role::Binding && demand.branches != NONE)
             {
-                let first = demand.threads as usize - threads.end;
+                let first = demand.branches as usize - branches.end;
                 if table.evaluate(table.plan(demand.node, class), |at, _| below[first + at]) == Verdict::Fail {
-                    here[demand.thread as usize - threads.start] = Verdict::Fail;
+                    here[demand.branch as usize - branches.start] = Verdict::Fail;
                 }
             }
             below = here;
@@ -110,12 +111,12 @@ impl Checker {
         below[0] == Verdict::Fail
     }
 
-    /// Whether each container down to `depth` is bound by one rule alone.
+    /// Whether each container down to `depth` is bound by one clause alone.
     fn is_chain(&self, table: &Table, depth: usize) -> bool {
         (0..depth).all(|depth| match self.demands(depth) {
             [demand] => {
                 demand.role == Role::Binding
-                    && matches!(table.plan(demand.node, self.class_at(depth + 1)), Plan::Rule(_))
+                    && matches!(table.plan(demand.node, self.class_at(depth + 1)), Plan::Clause(_))
             }
             _ => false,
         })
@@ -125,14 +126,14 @@ impl Checker {
     #[cold]
     pub(crate) fn undo(&mut self) {
         let tick = self.tick;
-        self.threads.iter_mut().for_each(|thread| thread.undo(tick));
+        self.branches.iter_mut().for_each(|branch| branch.undo(tick));
         for demand in self.demands.iter_mut().filter(|demand| demand.failed == tick) {
             (demand.verdict, demand.failed) = (Verdict::Pending, NONE);
         }
         for depth in 0..=self.depth() {
-            let threads = self.threads_at(depth);
+            let branches = self.branches_at(depth);
             let frame = self.top.at_mut(depth);
-            (frame.live, frame.outline) = ((threads.start as u32, threads.end as u32), Outline::GENERAL);
+            (frame.live, frame.summary) = ((branches.start as u32, branches.end as u32), ContainerSummary::GENERAL);
         }
         (self.refused, self.undecided) = (false, None);
     }
@@ -152,10 +153,10 @@ impl Checker {
 }
 
 impl Frame {
-    /// Once a union is down to one branch, the others cost nothing, and the container has that one's outline.
+    /// Once a union is down to one branch, the others cost nothing, and the container has that one's summary.
     #[inline(always)]
-    pub(super) fn narrow(&mut self, table: &Table, threads: &[Thread]) {
-        let mut live = &threads[self.live.0 as usize..self.live.1 as usize];
+    pub(super) fn narrow(&mut self, table: &Table, branches: &[Branch]) {
+        let mut live = &branches[self.live.0 as usize..self.live.1 as usize];
         while let [first, rest @ ..] = live
             && !first.is_live()
         {
@@ -166,11 +167,11 @@ impl Frame {
         {
             (live, self.live.1) = (rest, self.live.1 - 1);
         }
-        self.outline = match (live, self.container) {
-            _ if self.tallies => Outline::GENERAL,
-            ([], _) => Outline::FREE,
-            ([thread], Some(container)) => table.outline(container, thread.rule),
-            _ => Outline::GENERAL,
+        self.summary = match (live, self.container) {
+            _ if self.has_history => ContainerSummary::GENERAL,
+            ([], _) => ContainerSummary::FREE,
+            ([branch], Some(container)) => table.summary(container, branch.clause),
+            _ => ContainerSummary::GENERAL,
         };
     }
 }

@@ -1,7 +1,9 @@
 //! What the checker's stack is made of.
 
+use hashbrown::{DefaultHashBuilder, HashTable};
+
 use crate::base::kind::Container;
-use crate::schema::{Keyword, NodeId, Outline, RuleId, Verdict, Way};
+use crate::schema::{ClauseId, ContainerSummary, Failure, NodeId, Shape, Verdict};
 
 /// Counts tokens. The text of a string is one, however it is split.
 pub(super) type Tick = u32;
@@ -9,11 +11,11 @@ pub(super) type Tick = u32;
 pub(super) const NONE: u32 = u32::MAX;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Thread {
-    pub(crate) rule: RuleId,
+pub(crate) struct Branch {
+    pub(crate) clause: ClauseId,
     /// When it failed, or [`NONE`].
     pub(super) failed: Tick,
-    pub(super) why: Keyword,
+    pub(super) why: Failure,
     /// Whether it holds whatever follows. Only an eager check works that out.
     pub(super) met: bool,
     /// The required members so far, or the items that `contains` has matched.
@@ -25,10 +27,10 @@ pub(crate) struct Thread {
     pub(super) more_seen: u32,
 }
 
-impl Thread {
+impl Branch {
     #[inline(always)]
-    pub(super) fn new(rule: RuleId) -> Self {
-        Self { rule, failed: NONE, why: Keyword::Child, met: false, found: 0, current: NONE, seen: 0, more_seen: 0 }
+    pub(super) fn new(clause: ClauseId) -> Self {
+        Self { clause, failed: NONE, why: Failure::Child, met: false, found: 0, current: NONE, seen: 0, more_seen: 0 }
     }
 
     #[inline(always)]
@@ -38,7 +40,7 @@ impl Thread {
 
     /// Returns whether it was live. If not, its first failure stands.
     #[inline(always)]
-    pub(super) fn fail(&mut self, tick: Tick, why: Keyword) -> bool {
+    pub(super) fn fail(&mut self, tick: Tick, why: Failure) -> bool {
         let was_live = self.is_live();
         if was_live {
             (self.failed, self.why) = (tick, why);
@@ -64,7 +66,7 @@ impl Thread {
     }
 }
 
-/// What a thread does with the verdict of a demand.
+/// What a branch does with the verdict of a demand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     /// It fails if the child does.
@@ -75,20 +77,20 @@ pub(crate) enum Role {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Demand {
-    pub(crate) thread: u32,
+    pub(crate) branch: u32,
     pub(crate) node: NodeId,
     pub(crate) role: Role,
     pub(crate) verdict: Verdict,
     /// When the verdict became `Fail`.
     pub(super) failed: Tick,
-    /// The first of the child's threads, one for each rule of the node's plan; or [`NONE`].
-    pub(super) threads: u32,
+    /// The first of the child's branches, one for each clause of the node's plan; or [`NONE`].
+    pub(super) branches: u32,
 }
 
 impl Demand {
     #[inline(always)]
-    pub(super) fn new(thread: u32, node: NodeId, role: Role) -> Self {
-        Self { thread, node, role, verdict: Verdict::Pending, failed: NONE, threads: NONE }
+    pub(super) fn new(branch: u32, node: NodeId, role: Role) -> Self {
+        Self { branch, node, role, verdict: Verdict::Pending, failed: NONE, branches: NONE }
     }
 }
 
@@ -96,17 +98,17 @@ impl Demand {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Frame {
     pub(super) container: Option<Container>,
-    pub(super) threads: u32,
+    pub(super) branches: u32,
     pub(super) demands: u32,
-    /// No thread outside this range is live.
+    /// No branch outside this range is live.
     pub(super) live: (u32, u32),
     /// How many children have begun, and when the last did.
     pub(super) begun: u32,
     pub(super) child: Tick,
-    /// Whether a thread needs more of a finished child than its verdict.
-    pub(super) tallies: bool,
-    pub(super) outline: Outline,
-    /// Whether nothing above needs to hear of its end, if just one thread is live then and holds.
+    /// Whether a branch needs more of a finished child than its verdict.
+    pub(super) has_history: bool,
+    pub(super) summary: ContainerSummary,
+    /// Whether nothing above needs to hear of its end, if just one branch is live then and holds.
     pub(super) is_decisive: bool,
 }
 
@@ -114,21 +116,64 @@ pub(super) struct Frame {
 impl Default for Frame {
     #[inline(always)]
     fn default() -> Self {
-        let outline = Outline { way: Way::General, rule: 0, next: NodeId::ANY, least: 0, most: 0 };
-        Self { live: (0, 0), outline, ..Self::ROOT }
+        let summary = ContainerSummary { shape: Shape::General, clause: 0, next: NodeId::ANY, least: 0, most: 0 };
+        Self { live: (0, 0), summary, ..Self::ROOT }
     }
 }
 
 impl Frame {
     pub(super) const ROOT: Self = Self {
         container: None,
-        threads: 0,
+        branches: 0,
         demands: 0,
         live: (0, 1),
         begun: 0,
         child: 0,
-        tallies: false,
-        outline: Outline::GENERAL,
+        has_history: false,
+        summary: ContainerSummary::GENERAL,
         is_decisive: false,
     };
+}
+
+/// What depends on the scalar being read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Awaited {
+    Nothing,
+    /// One demand, of which nothing needs to know more unless it fails.
+    Sole(NodeId),
+    Several,
+}
+
+/// What is kept of the finished children of the open containers.
+#[derive(Debug, Clone, Default)]
+pub(super) struct History {
+    /// The hash and node of each item so far, for each depth. A table is kept for the next array at its depth.
+    pub(super) items: Vec<HashTable<(u64, u32)>>,
+    pub(super) hasher: DefaultHashBuilder,
+    /// The hash of the item that has just ended, if it is new.
+    pub(super) new_item: Option<u64>,
+    pub(super) records: Vec<Record>,
+}
+
+impl History {
+    /// The table at a depth, with room for one more. Growing is what costs most, so it takes large steps.
+    #[inline]
+    pub(super) fn items_at(&mut self, depth: usize) -> &mut HashTable<(u64, u32)> {
+        if self.items.len() <= depth {
+            self.items.resize_with(depth + 1, HashTable::new);
+        }
+        let items = &mut self.items[depth];
+        if items.len() == items.capacity() && items.len() < 1 << 10 {
+            items.reserve((3 * items.len()).max(14), |item| item.0);
+        }
+        items
+    }
+}
+
+/// A finished child that matched a branch's `contains`, or failed its `unevaluated*`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Record {
+    pub(super) branch: u32,
+    pub(super) role: Role,
+    pub(super) position: u32,
 }

@@ -1,6 +1,6 @@
 //! Checks a whole value that did not come from the model, such as a `default`.
 
-use super::Checker;
+use super::checker::Checker;
 use crate::base::kind::{Class, Container};
 use crate::base::name::Name;
 use crate::schema::{NodeId, Scalar, Table};

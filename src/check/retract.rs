@@ -1,6 +1,7 @@
 //! Takes back a value or a member that was refused, so that another reading of it can be checked.
 
-use super::{Checker, NONE, Tick};
+use super::checker::Checker;
+use super::records::{NONE, Tick};
 use crate::base::kind::{Class, Container};
 use crate::schema::{Table, Verdict};
 
@@ -35,13 +36,13 @@ impl Checker {
     pub(crate) fn retract_member(&mut self, table: &Table) {
         self.undo_since(table, self.top.child);
         for index in self.live() {
-            if let Some(property) = self.current(index).filter(|_| self.threads[index].is_live()) {
-                let thread = &mut self.threads[index];
-                thread.found -= u32::from(property < table.objects[thread.rule as usize].required);
-                thread.current = NONE;
+            if let Some(property) = self.current(index).filter(|_| self.branches[index].is_live()) {
+                let branch = &mut self.branches[index];
+                branch.found -= u32::from(property < table.objects[branch.clause as usize].required);
+                branch.current = NONE;
                 let word = match property / 64 {
-                    0 => &mut thread.seen,
-                    more => &mut self.seen[thread.more_seen as usize + more - 1].1,
+                    0 => &mut branch.seen,
+                    more => &mut self.seen[branch.more_seen as usize + more - 1].1,
                 };
                 *word &= !(1 << (property % 64));
             }
@@ -51,20 +52,20 @@ impl Checker {
     }
 
     fn undo_since(&mut self, table: &Table, tick: Tick) {
-        self.threads.iter_mut().filter(|thread| thread.failed >= tick).for_each(|thread| thread.failed = NONE);
+        self.branches.iter_mut().filter(|branch| branch.failed >= tick).for_each(|branch| branch.failed = NONE);
         for demand in &mut self.demands {
             // Under `not` or `if`, a failure inside an open container may have satisfied a demand on it.
-            let may_rest_on_failure = demand.verdict == Verdict::Pass && demand.threads != NONE;
+            let may_rest_on_failure = demand.verdict == Verdict::Pass && demand.branches != NONE;
             if may_rest_on_failure || (tick..NONE).contains(&demand.failed) {
                 (demand.verdict, demand.failed) = (Verdict::Pending, NONE);
             }
         }
         for depth in 0..=self.depth() {
-            let threads = self.threads_at(depth);
+            let branches = self.branches_at(depth);
             let frame = self.top.at_mut(depth);
-            frame.live = (threads.start as u32, threads.end as u32);
-            frame.narrow(table, &self.threads);
+            frame.live = (branches.start as u32, branches.end as u32);
+            frame.narrow(table, &self.branches);
         }
-        self.refused = false;
+        (self.refused, self.undecided) = (false, None);
     }
 }

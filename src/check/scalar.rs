@@ -1,21 +1,14 @@
-//! The demands on a string, number or literal, which need no threads.
+//! The demands on a string, number or literal, which need no branches.
 
 use std::sync::{Arc, MutexGuard};
 
-use super::{Checker, Scan};
+use super::checker::Checker;
+use super::records::Awaited;
+use super::scan::Scan;
 use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::schema::{Delegate, NodeId, Plan, Progress, Scalar, Table, Verdict};
 use crate::tape::View;
-
-/// What depends on the scalar being read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Awaited {
-    Nothing,
-    /// One demand, of which nothing needs to know more unless it fails.
-    Sole(NodeId),
-    Several,
-}
 
 impl Checker {
     /// A value begins, on which nothing depends so far.
@@ -33,7 +26,7 @@ impl Checker {
         self.awaited = awaited;
         if class == Class::String {
             let safe = match plan {
-                Plan::Rule(rule) if !self.eager => table.strings[rule as usize].safe_length(self.progress),
+                Plan::Clause(clause) if !self.eager => table.strings[clause as usize].safe_length(self.progress),
                 _ => 0,
             };
             self.safe_length = self.safe_length.min(safe);
@@ -96,10 +89,10 @@ impl Checker {
             let walk = delegate.automata().last().map(|automaton| scan.walk_of(automaton));
             walk.map_or(Verdict::Pending, |walk| scan.walks[walk].judge_prefix(text.text()))
         };
-        table.evaluate(table.plan(node, Class::String), |_, rule| {
-            let rule = &table.strings[rule as usize];
-            let others = rule.judge_prefix(text, &mut self.progress).unwrap_or(Verdict::Fail);
-            rule.delegates.iter().map(&mut follow).fold(others, Ord::min)
+        table.evaluate(table.plan(node, Class::String), |_, clause| {
+            let clause = &table.strings[clause as usize];
+            let others = clause.judge_prefix(text, &mut self.progress).unwrap_or(Verdict::Fail);
+            clause.delegates.iter().map(&mut follow).fold(others, Ord::min)
         })
     }
 
@@ -112,8 +105,8 @@ impl Checker {
     /// The scalar has ended, as `value`. [`keep`](Self::keep) follows.
     #[inline(always)]
     pub(crate) fn end_scalar(&mut self, table: &Table, value: View<'_>) {
-        if self.top.tallies && !self.refused {
-            self.check_tallies(table, self.depth(), value);
+        if self.top.has_history && !self.refused {
+            self.check_history(table, self.depth(), value);
             self.settle(table);
         }
     }

@@ -1,4 +1,4 @@
-//! The items that an array still needs: those that its rules require, and those that make other rules fail.
+//! The items that an array still needs: those that its clauses require, and those that make other clauses fail.
 
 use std::rc::Rc;
 
@@ -6,29 +6,31 @@ use serde_json::Value;
 use smallvec::SmallVec;
 
 use super::choices::Choices;
-use super::open::{Child, Fate, Open};
+use super::cutoff::Child;
+use super::goal::{Goal, Goals, add_goal, shunned};
+use super::open::{Fate, Open};
 use super::select::{Pick, Selection};
+use super::solver::Solver;
 use super::stray::Stray;
-use super::{Goal, Goals, Solver, add_goal, shunned};
 use crate::base::kind::Class;
-use crate::schema::{Contains, Table};
+use crate::schema::{ArrayKeyword, Matches, Table};
 use crate::tape::View;
 
-/// One way to make a rule fail, or to differ from a value.
+/// One way to make a clause fail, or to differ from a value.
 #[derive(Clone)]
 enum Way {
     AtMost(usize),
     AtLeast(usize),
     /// The item at this index gets this goal.
     At(usize, Goal),
-    /// The matches of a rule's `contains` end up in this range.
+    /// The matches of a clause's `contains` end up in this range.
     Matching(Quota),
 }
 
 /// How many of the items to come must and may match a subschema.
 #[derive(Clone, Copy)]
 struct Quota {
-    contains: Contains,
+    contains: Matches,
     /// The scopes in which a match counts as evaluated.
     scopes: u32,
 }
@@ -66,7 +68,7 @@ impl<'a> Solver<'a> {
             draft.most = draft.finished;
         }
         for &pick in &selection.failing {
-            if !open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {
+            if !open.is_some_and(|open| open.has_failed(pick.branch, draft.fate)) {
                 self.spend_tries(4)?;
                 draft.take(choices.among(&draft.ways_to_fail(pick))?);
             }
@@ -165,6 +167,7 @@ impl<'a> Solver<'a> {
 impl<'s, 'a> Draft<'s, 'a> {
     #[inline]
     fn new(table: &'a Table, selection: &'s Selection, open: Option<Open<'s, 'a>>) -> Self {
+        use ArrayKeyword::*;
         let finished = open.map_or(0, |open| open.count());
         let (quotas, extra) = (Vec::new(), Vec::new());
         let mut draft = Self {
@@ -180,29 +183,39 @@ impl<'s, 'a> Draft<'s, 'a> {
             extra,
         };
         for &pick in &selection.holding {
-            let rule = &table.arrays[pick.rule];
-            (draft.least, draft.most) = (draft.least.max(rule.min_items), draft.most.min(rule.max_items));
-            draft.unique |= rule.unique;
-            if let Some(contains) = rule.contains {
-                let scopes = if contains.annotates { pick.scopes } else { 0 };
-                draft.quotas.extend(draft.quota(pick, contains).map(|contains| Quota { contains, scopes }));
+            let clause = &table.arrays[pick.clause];
+            for keyword in clause.keywords {
+                match (keyword, clause.contains) {
+                    (MinItems, _) => draft.least = draft.least.max(clause.min_items),
+                    (MaxItems, _) => draft.most = draft.most.min(clause.max_items),
+                    (UniqueItems, _) => draft.unique = true,
+                    (Contains, Some(contains)) => {
+                        let scopes = if contains.annotates { pick.scopes } else { 0 };
+                        draft.quotas.extend(draft.quota(pick, contains).map(|contains| Quota { contains, scopes }));
+                    }
+                    // These give each item its goals, or are part of `contains`.
+                    (
+                        PrefixItems | Items | AdditionalItems | UnevaluatedItems | Contains | MinContains | MaxContains,
+                        _,
+                    ) => {}
+                }
             }
         }
         draft
     }
 
     /// What is left of `contains` after the finished items; `None` if they are too many.
-    fn quota(&self, pick: Pick, contains: Contains) -> Option<Contains> {
+    fn quota(&self, pick: Pick, contains: Matches) -> Option<Matches> {
         let found =
-            self.open.zip(pick.thread).map_or(0, |(open, thread)| open.cutoff.checker.thread(thread).found as usize);
-        Some(Contains { min: contains.min.saturating_sub(found), max: contains.max.checked_sub(found)?, ..contains })
+            self.open.zip(pick.branch).map_or(0, |(open, branch)| open.cutoff.checker.branch(branch).found as usize);
+        Some(Matches { min: contains.min.saturating_sub(found), max: contains.max.checked_sub(found)?, ..contains })
     }
 
     #[inline]
     fn demands_on(&self, index: usize) -> Goals {
         let mut goals = Goals::new();
         for pick in &self.selection.holding {
-            add_goal(self.table, &mut goals, Goal::Holds(self.table.arrays[pick.rule].item(index)));
+            add_goal(self.table, &mut goals, Goal::Holds(self.table.arrays[pick.clause].item(index)));
         }
         goals
     }
@@ -237,17 +250,17 @@ impl<'s, 'a> Draft<'s, 'a> {
         index > self.finished || self.fate != Fate::Kept || self.open.is_some_and(|open| open.may_meet(goal))
     }
 
-    /// Adds what `contains`, `unevaluatedItems` and the rules that shall fail ask of an item.
+    /// Adds what `contains`, `unevaluatedItems` and the clauses that shall fail ask of an item.
     #[inline]
     fn add_goals(&mut self, index: usize, goals: &mut Goals, choices: &mut Choices) -> Option<()> {
         (index < self.most).then_some(())?;
         let mut evaluated = 0;
         for quota in &mut self.quotas {
-            let Contains { node, min, max, .. } = &mut quota.contains;
+            let Matches { node, min, max, .. } = &mut quota.contains;
             let is_bounded = *max <= usize::MAX / 2;
             // Past the prefix all new items are alike, so there is no point in putting a match off.
             let may_wait = index == self.finished
-                || self.selection.holding.iter().any(|pick| index < self.table.arrays[pick.rule].prefix.len());
+                || self.selection.holding.iter().any(|pick| index < self.table.arrays[pick.clause].prefix.len());
             let matches = match *min {
                 _ if *max == 0 => false,
                 0 => (is_bounded || quota.scopes != 0) && choices.flag(),
@@ -262,8 +275,8 @@ impl<'s, 'a> Draft<'s, 'a> {
         }
         for (own, mut others) in self.selection.open_scopes() {
             let is_evaluated =
-                evaluated & own.scopes != 0 || others.any(|pick| self.table.arrays[pick.rule].evaluates(index));
-            if let Some(node) = self.table.arrays[own.rule].unevaluated.filter(|_| !is_evaluated) {
+                evaluated & own.scopes != 0 || others.any(|pick| self.table.arrays[pick.clause].evaluates(index));
+            if let Some(node) = self.table.arrays[own.clause].unevaluated.filter(|_| !is_evaluated) {
                 add_goal(self.table, goals, Goal::Holds(node));
             }
         }
@@ -288,24 +301,25 @@ impl<'s, 'a> Draft<'s, 'a> {
 
     /// Those that add nothing come first.
     fn ways_to_fail(&self, pick: Pick) -> SmallVec<[Way; 4]> {
-        let rule = &self.table.arrays[pick.rule];
+        let clause = &self.table.arrays[pick.clause];
         let mut ways = SmallVec::new();
-        ways.extend((self.begun().max(self.least) < rule.min_items).then(|| Way::AtMost(rule.min_items - 1)));
+        ways.extend((self.begun().max(self.least) < clause.min_items).then(|| Way::AtMost(clause.min_items - 1)));
         let matching =
             |contains| self.quota(pick, contains).map(|contains| Way::Matching(Quota { contains, scopes: 0 }));
-        let too_few =
-            rule.contains.and_then(|contains| Some(Contains { min: 0, max: contains.min.checked_sub(1)?, ..contains }));
+        let too_few = clause
+            .contains
+            .and_then(|contains| Some(Matches { min: 0, max: contains.min.checked_sub(1)?, ..contains }));
         ways.extend(too_few.and_then(matching));
-        let last = rule.prefix.len().max(self.begun()).min(self.finished + 64);
-        let spoiled = (self.finished..self.most.min(last + 1)).map(|index| (index, Goal::Fails(rule.item(index))));
+        let last = clause.prefix.len().max(self.begun()).min(self.finished + 64);
+        let spoiled = (self.finished..self.most.min(last + 1)).map(|index| (index, Goal::Fails(clause.item(index))));
         let can_fail = |(index, goal): &(usize, Goal)| {
-            !self.table.node(rule.item(*index)).accepts_all && self.may_meet(*index, goal)
+            !self.table.node(clause.item(*index)).accepts_all && self.may_meet(*index, goal)
         };
         ways.extend(spoiled.filter(can_fail).map(|(index, goal)| Way::At(index, goal)));
-        ways.extend((rule.max_items < self.most).then(|| Way::AtLeast(rule.max_items + 1)));
-        let too_many = rule
+        ways.extend((clause.max_items < self.most).then(|| Way::AtLeast(clause.max_items + 1)));
+        let too_many = clause
             .contains
-            .and_then(|contains| Some(Contains { min: contains.max.checked_add(1)?, max: usize::MAX, ..contains }));
+            .and_then(|contains| Some(Matches { min: contains.max.checked_add(1)?, max: usize::MAX, ..contains }));
         ways.extend(too_many.and_then(matching));
         ways
     }

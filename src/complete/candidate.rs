@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{Goal, Solver, admits, formats};
+use super::formats;
+use super::goal::{Goal, admits};
+use super::solver::Solver;
 use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::check::Scan;
-use crate::schema::{Delegate, Listing, Text, Verdict};
+use crate::schema::{Delegate, StringSet, Text, Verdict};
 
 /// Up to this many bytes it is cheaper to read a string again than to follow it with automata.
 const SHORT: usize = 128;
@@ -30,7 +32,7 @@ impl Solver<'_> {
         let mut candidate = Candidate { stem, ending, solver: self };
         goals.iter().all(|goal| match goal {
             &(Goal::Holds(node) | Goal::Fails(node)) => {
-                let check = |_, rule| table.strings[rule as usize].check(&mut candidate).unwrap_or(Verdict::Fail);
+                let check = |_, clause| table.strings[clause as usize].check(&mut candidate).unwrap_or(Verdict::Fail);
                 table.evaluate(table.plan(node, Class::String), check) == matches!(goal, Goal::Holds(_)).into()
             }
             Goal::Differs(other) => other.as_str().and_then(|other| other.strip_prefix(text)) != Some(ending),
@@ -74,7 +76,7 @@ impl Text for Candidate<'_, '_, '_> {
         self.stem.scan.progress.characters(self.stem.text) + self.ending.chars().count()
     }
 
-    fn is_among(&self, choices: &Listing) -> bool {
+    fn is_among(&self, choices: &StringSet) -> bool {
         let text = self.stem.text;
         (text.len() <= SHORT || !choices.starting_with(text).is_empty()) && choices.has(Name::new(&self.joined()))
     }

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::{BACKTRACK, Solver};
+use super::solver::{BACKTRACK, Solver};
 
 #[derive(Debug, Default)]
 pub(super) struct Choices {
@@ -38,7 +38,7 @@ impl Choices {
         self.index(2) == Some(1)
     }
 
-    /// The choices from here on only make rules fail: what must hold is settled.
+    /// The choices from here on only make clauses fail: what must hold is settled.
     pub(super) fn checkpoint(&mut self) {
         self.checkpoint = Some(self.asked);
     }

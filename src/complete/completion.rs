@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::mark::{Mark, marks};
+use super::mark::Mark;
+use super::mark::marks;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::mark_kind::MarkKind;
 use crate::tape::{Patch, Tape, View};

@@ -1,11 +1,11 @@
 //! The valid number nearest to some digits, or to zero.
 
+use super::goal::{Goal, scalar_satisfies};
 use super::select::{Known, Selection};
-use super::supply::scalar_satisfies;
-use super::{Goal, Solver};
+use super::solver::Solver;
 use crate::base::kind::Class;
 use crate::base::num::Num;
-use crate::schema::{NumberRule, Scalar, Whole};
+use crate::schema::{Integers, NumberClause, Scalar};
 
 /// How many multiples are tried on each side of a point.
 const REACH: i128 = 2048;
@@ -41,21 +41,21 @@ impl Solver<'_> {
         rank: impl Fn(&Num) -> K,
     ) -> Option<Num> {
         let table = self.table;
-        let holding: Vec<&NumberRule> = selection.holding.iter().map(|pick| &table.numbers[pick.rule]).collect();
+        let holding: Vec<&NumberClause> = selection.holding.iter().map(|pick| &table.numbers[pick.clause]).collect();
         let is_valid = |number: &Num| scalar_satisfies(table, goals, Scalar::Number(*number));
-        if let Some(listed) = holding.iter().find_map(|rule| rule.choices.as_deref()) {
+        if let Some(listed) = holding.iter().find_map(|clause| clause.choices.as_deref()) {
             self.spend(listed.len() * goals.len() / 4)?;
-            return listed.iter().map(|&number| plain(number)).filter(is_valid).min_by_key(rank);
+            return listed.iter().map(|&number| without_fraction(number)).filter(is_valid).min_by_key(rank);
         }
-        let low = holding.iter().filter_map(|rule| Some(rule.minimum?.value)).max();
-        let high = holding.iter().filter_map(|rule| Some(rule.maximum?.value)).min();
+        let low = holding.iter().filter_map(|clause| Some(clause.minimum?.value)).max();
+        let high = holding.iter().filter_map(|clause| Some(clause.maximum?.value)).min();
         let clamp = |number: Num| low.into_iter().fold(high.into_iter().fold(number, Ord::min), Ord::max);
-        let failing = selection.failing.iter().map(|pick| &table.numbers[pick.rule]);
-        let edges = failing.flat_map(|rule| [rule.minimum, rule.maximum]).flatten().map(|bound| bound.value);
+        let failing = selection.failing.iter().map(|pick| &table.numbers[pick.clause]);
+        let edges = failing.flat_map(|clause| [clause.minimum, clause.maximum]).flatten().map(|bound| bound.value);
         let points: Vec<Num> = [target].into_iter().chain(edges).map(clamp).collect();
 
-        let is_whole = holding.iter().any(|rule| rule.whole != Whole::No);
-        let divisors = holding.iter().filter_map(|rule| Some(rule.multiple_of.as_ref()?.0));
+        let is_whole = holding.iter().any(|clause| clause.integers != Integers::No);
+        let divisors = holding.iter().filter_map(|clause| Some(clause.multiple_of.as_ref()?.0));
         let step = divisors.chain(is_whole.then_some(Num::Integer(1))).max();
         let mut candidates = Vec::new();
         for &point in &points {
@@ -76,7 +76,7 @@ impl Solver<'_> {
 }
 
 /// `2.0` as `2`.
-fn plain(number: Num) -> Num {
+fn without_fraction(number: Num) -> Num {
     number.integer().map_or(number, Num::Integer)
 }
 
@@ -111,5 +111,7 @@ fn neighbours(point: Num, window: Option<(Num, Num)>) -> impl Iterator<Item = Nu
     let between = window.map(|(low, high)| low.as_f64() / 2.0 + high.as_f64() / 2.0);
     let is_narrow = window.is_some_and(|(low, high)| high.as_f64() - low.as_f64() < 1e-12 * at.abs());
     let next = [at.next_up(), at.next_down()].into_iter().filter(move |_| is_narrow);
-    [plain(point)].into_iter().chain(beside.chain(between).map(rounded).chain(next).filter_map(Num::from_f64))
+    [without_fraction(point)]
+        .into_iter()
+        .chain(beside.chain(between).map(rounded).chain(next).filter_map(Num::from_f64))
 }

@@ -2,34 +2,23 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
 use smallvec::smallvec;
 
 use super::candidate::Stem;
 use super::choices::Choices;
-use super::implied::{self, Fits};
-use super::path::Cutoff;
+use super::cutoff::{Child, Cutoff, Fits};
+use super::goal::{Goal, Goals, add_goal, admits, scalar_satisfies};
+use super::implied::{self};
 use super::select::Known;
-use super::supply::scalar_satisfies;
-use super::{Goal, Goals, MarkKind, Solver, add_goal, admits};
-use crate::base::kind::{Class, Container, Literal};
+use super::solver::Solver;
+use crate::base::kind::{Class, Container};
+use crate::base::mark_kind::MarkKind;
+use crate::base::name::Name;
 use crate::base::num::Num;
 use crate::check::Role;
 use crate::schema::{NodeId, Scalar};
 use crate::tape::{Addition, Ending, Segment, View};
-
-/// The unfinished child of an open container.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Child {
-    None,
-    /// Only its key has come, or it is given up.
-    Lost,
-    Container {
-        holds_something: bool,
-    },
-    Literal(Literal),
-    String(Fits),
-    Number,
-}
 
 /// What becomes of an unfinished child.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,12 +50,12 @@ impl<'a> Open<'_, 'a> {
         self.cutoff.tape.container(self.depth)
     }
 
-    /// Adds what a thread demands of the unfinished child. One that is lost may have been refused before that was said.
+    /// Adds what a branch demands of the unfinished child. One that is lost may have been refused before that was said.
     #[inline]
-    pub(super) fn add_demands(&self, thread: Option<usize>, goals: &mut Goals) {
-        let Some(thread) = thread.filter(|_| !matches!(self.child, Child::None | Child::Lost)) else { return };
+    pub(super) fn add_demands(&self, branch: Option<usize>, goals: &mut Goals) {
+        let Some(branch) = branch.filter(|_| !matches!(self.child, Child::None | Child::Lost)) else { return };
         let binding =
-            self.cutoff.checker.demands_of(self.depth, thread).iter().filter(|demand| demand.role == Role::Binding);
+            self.cutoff.checker.demands_of(self.depth, branch).iter().filter(|demand| demand.role == Role::Binding);
         binding.for_each(|demand| add_goal(self.cutoff.table, goals, Goal::Holds(demand.node)));
     }
 
@@ -88,14 +77,35 @@ impl<'a> Open<'_, 'a> {
         }
     }
 
-    /// Whether a rule that shall fail has done so on a part of the unfinished child that is sure to stay.
-    pub(super) fn has_failed(&self, thread: Option<usize>, fate: Fate) -> bool {
+    /// Whether a clause that shall fail has done so on a part of the unfinished child that is sure to stay.
+    pub(super) fn has_failed(&self, branch: Option<usize>, fate: Fate) -> bool {
         let checker = self.cutoff.checker;
-        let has_failed = |thread| match (self.child, self.in_doubt) {
-            (Child::Container { .. }, Some(depth)) => checker.failed_before_child(depth, thread),
-            _ => !checker.thread(thread).is_live(),
+        let has_failed = |branch| match (self.child, self.in_doubt) {
+            (Child::Container { .. }, Some(depth)) => checker.failed_before_child(depth, branch),
+            _ => !checker.branch(branch).is_live(),
         };
-        fate == Fate::Kept && thread.is_some_and(has_failed)
+        fate == Fate::Kept && branch.is_some_and(has_failed)
+    }
+
+    /// Whether every valid continuation has `value` as this child of the container.
+    fn implies(&self, solver: &mut Solver<'_>, child: Segment<'_>, value: &Value) -> bool {
+        let (table, checker) = (solver.table, self.cutoff.checker);
+        checker.would_refuse(table, self.depth, |branch| {
+            let clause = checker.branch(branch).clause as usize;
+            let required = match child {
+                _ if self.depth == 0 => Some(NodeId::ROOT),
+                Segment::Index(index) => Some(&table.arrays[clause])
+                    .filter(|clause| index < clause.min_items)
+                    .map(|clause| clause.item(index)),
+                Segment::Key(key) => {
+                    let (clause, key) = (&table.objects[clause], Name::new(key));
+                    let is_due = |&property: &usize| property < clause.required || checker.has_seen(branch, property);
+                    clause.find(key, key.hash()).filter(is_due).map(|property| clause.properties[property].node)
+                }
+            };
+            let only = required.and_then(|node| solver.stand_in(node)).filter(|stand_in| stand_in.is_only);
+            only.is_some_and(|only| jsonschema::json::cmp::equal(&only.supplied.value, value))
+        })
     }
 
     /// Whether the unfinished child, if it is kept, can still meet a goal.
@@ -125,9 +135,9 @@ impl<'a> Solver<'a> {
         let known = Known::Open(open.cutoff.checker, open.depth, open.child != Child::None);
         let selection = self.select(goals, container.into(), known, choices)?;
         for (own, others) in selection.open_scopes() {
-            let others: Vec<_> = others.filter_map(|pick| pick.thread).collect();
+            let others: Vec<_> = others.filter_map(|pick| pick.branch).collect();
             let unevaluated =
-                open.cutoff.checker.first_unevaluated(self.table, open.depth, own.thread?, &others, open.view()?);
+                open.cutoff.checker.first_unevaluated(self.table, open.depth, own.branch?, &others, open.view()?);
             unevaluated.is_none().then_some(())?;
         }
         match container {
@@ -177,7 +187,8 @@ impl<'a> Solver<'a> {
             Child::Lost | Child::Container { .. } => None,
             Child::Literal(literal) => admits(self.table, goals, literal.into()).then_some(Ending::Literal(literal)),
             Child::String(fits) => {
-                let is_free = |goal: &Goal| matches!(goal, Goal::Holds(node) if self.table.node(*node).glance.takes_string(text.len()));
+                let is_free =
+                    |goal: &Goal| matches!(goal, Goal::Holds(node) if self.table.node(*node).strings.takes(text.len()));
                 let mut added = String::new();
                 if !goals.iter().all(is_free) {
                     let stem = &mut Stem { text, scan: &mut open.cutoff.checker.scan(text.len()) };

@@ -3,37 +3,15 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::choices::Choices;
-use super::implied::{self, Fits};
-use super::open::{Child, Fate, Open};
-use super::{BACKTRACK, Completion, Goal, Goals, Solver};
+use super::completion::Completion;
+use super::cutoff::{Child, Cutoff, Offender};
+use super::goal::{Goal, Goals};
+use super::implied;
+use super::open::{Fate, Open};
+use super::solver::{BACKTRACK, Solver};
 use crate::base::error::{Error, ErrorKind};
-use crate::check::Checker;
-use crate::schema::{NodeId, Table};
-use crate::tape::{Ending, Patch, Tape, Tip, View};
-
-/// What the error that stopped a parser was about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) enum Offender {
-    /// Nothing that has arrived is in doubt.
-    #[default]
-    Nothing,
-    /// The child that the innermost container was reading.
-    Child,
-    /// The innermost container, at its closing bracket.
-    Container,
-    /// The last finished child, if it is a scalar: the error may show that it had not ended, as in `4/5` or `"a "b"`.
-    LastScalar,
-}
-
-/// The state of a parser, to be completed.
-#[derive(Clone, Copy)]
-pub(crate) struct Cutoff<'a> {
-    pub(crate) table: &'a Table,
-    pub(crate) tape: &'a Tape,
-    pub(crate) checker: &'a Checker,
-    pub(crate) offender: Offender,
-    pub(crate) steps: usize,
-}
+use crate::schema::NodeId;
+use crate::tape::{Ending, Patch, Tip, View};
 
 /// One try at the whole path.
 #[derive(Clone, Copy)]
@@ -57,12 +35,12 @@ struct Attempt {
 }
 
 impl<'a> Cutoff<'a> {
-    pub(crate) fn complete(&self) -> Result<Completion<'a>, Error> {
+    pub(crate) fn complete(&self, uses_fast_path: bool) -> Result<Completion<'a>, Error> {
         if self.tape.is_finished() {
             return Ok(Completion::new(self.tape, None, false));
         }
         let pass = self.first_pass();
-        let patch = match self.search_directly(pass) {
+        let patch = match uses_fast_path.then(|| self.search_directly(pass)).flatten() {
             Some(patch) => patch,
             None => self.search_all(pass)?,
         };
@@ -134,16 +112,6 @@ impl<'a> Cutoff<'a> {
         };
         let holding = if self.holds_something(tip) { depth } else { self.deepest_with_finished(depth) };
         Pass { depth, tip, holding, unchanged: false }
-    }
-
-    #[inline]
-    pub(super) fn holds_something(&self, child: Child) -> bool {
-        match child {
-            Child::Container { holds_something } => holds_something,
-            Child::Literal(_) => true,
-            Child::String(Fits::Free | Fits::One) => !self.tape.tip_text().is_empty(),
-            Child::None | Child::Lost | Child::Number | Child::String(Fits::Several) => false,
-        }
     }
 
     fn deepest_with_finished(&self, depth: usize) -> usize {
@@ -248,7 +216,7 @@ impl<'a> Cutoff<'a> {
         Open { cutoff: self, depth, child, in_doubt: (!all_stays).then_some(pass.holding) }
     }
 
-    /// Whether the child at `depth` fails even the goals that it has however other rules are made to fail. Then no
+    /// Whether the child at `depth` fails even the goals that it has however other clauses are made to fail. Then no
     /// other way to do that is worth a try.
     #[cold]
     fn fails_anyway(&self, solver: &mut Solver<'a>, pass: Pass, depth: usize, mut goals: Goals, probes: usize) -> bool {

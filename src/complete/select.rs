@@ -1,14 +1,17 @@
-//! Picks a way through unions, negations and conditionals: the rules that shall hold, and those that shall fail.
+//! Picks a way through unions, negations and conditionals: the clauses that shall hold, and those that shall fail.
 
 use smallvec::SmallVec;
 
+use super::cache::Cache;
 use super::choices::Choices;
+use super::goal::Goal;
+use super::size::UNSATISFIABLE;
+use super::solver::Solver;
 use super::stray::Stray;
-use super::{Goal, Solver};
 use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::check::Checker;
-use crate::schema::{Formula, Gate, Plan, Progress, RuleId, Scalar, Table, UNSATISFIABLE, Verdict, Verdicts};
+use crate::schema::{ClauseId, Formula, Gate, Plan, Progress, Scalar, Table, Verdict, Verdicts};
 
 /// What has arrived of the value.
 #[derive(Clone, Copy)]
@@ -21,9 +24,9 @@ pub(super) enum Known<'c> {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pick {
-    pub(super) rule: usize,
-    /// Its thread, on an open container.
-    pub(super) thread: Option<usize>,
+    pub(super) clause: usize,
+    /// Its branch, on an open container.
+    pub(super) branch: Option<usize>,
     /// A bit for each of the selection's scopes in which its annotations count.
     pub(super) scopes: u32,
 }
@@ -32,17 +35,17 @@ pub(super) struct Pick {
 pub(super) struct Selection {
     pub(super) holding: SmallVec<[Pick; 2]>,
     pub(super) failing: SmallVec<[Pick; 2]>,
-    /// The rules whose `unevaluated*` applies, each with only the bit of its scope.
+    /// The clauses whose `unevaluated*` applies, each with only the bit of its scope.
     pub(super) scopes: Vec<Pick>,
     pub(super) strays: Vec<Stray>,
     /// The scopes within which a nested `unevaluated*` evaluates every child.
     covered: u32,
-    /// How many of the failing rules come from earlier goals. One goal names no rule twice.
+    /// How many of the failing clauses come from earlier goals. One goal names no clause twice.
     earlier: usize,
 }
 
 impl Selection {
-    /// The rules whose `unevaluated*` applies, each with those that can evaluate a child for it.
+    /// The clauses whose `unevaluated*` applies, each with those that can evaluate a child for it.
     pub(super) fn open_scopes(&self) -> impl Iterator<Item = (Pick, impl Iterator<Item = Pick> + Clone)> {
         let open = self.scopes.iter().filter(|own| own.scopes & self.covered == 0);
         open.map(|own| (*own, self.holding.iter().copied().filter(|pick| pick.scopes & own.scopes != 0)))
@@ -53,25 +56,25 @@ impl Selection {
         let (same, opposite) =
             if holds { (&mut self.holding, &self.failing) } else { (&mut self.failing, &self.holding) };
         let known = if holds { same.len() } else { self.earlier };
-        match same[..known].iter_mut().find(|other| other.rule == pick.rule) {
+        match same[..known].iter_mut().find(|other| other.clause == pick.clause) {
             Some(other) => other.scopes |= pick.scopes,
             None => same.push(pick),
         }
-        opposite.iter().all(|other| other.rule != pick.rule).then_some(())
+        opposite.iter().all(|other| other.clause != pick.clause).then_some(())
     }
 }
 
 impl Known<'_> {
-    /// The verdict of a rule by all that has arrived.
+    /// The verdict of a clause by all that has arrived.
     #[inline]
-    fn verdict(self, table: &Table, rule: RuleId, thread: Option<usize>, holds: bool) -> Verdict {
-        match (self, thread) {
+    fn verdict(self, table: &Table, clause: ClauseId, branch: Option<usize>, holds: bool) -> Verdict {
+        match (self, branch) {
             (Self::Prefix(text, mut progress), _) => {
-                table.check_rule(rule, Scalar::Prefix(text), &mut progress).unwrap_or(Verdict::Fail)
+                table.check_clause(clause, Scalar::Prefix(text), &mut progress).unwrap_or(Verdict::Fail)
             }
-            (Self::Open(checker, ..), Some(thread)) if !checker.thread(thread).is_live() => Verdict::Fail,
-            (Self::Open(checker, depth, has_child), Some(thread))
-                if !holds && checker.is_met(table, depth, thread) && !(has_child && checker.has_unrecorded(depth)) =>
+            (Self::Open(checker, ..), Some(branch)) if !checker.branch(branch).is_live() => Verdict::Fail,
+            (Self::Open(checker, depth, has_child), Some(branch))
+                if !holds && checker.is_met(table, depth, branch) && !(has_child && checker.has_unrecorded(depth)) =>
             {
                 Verdict::Pass
             }
@@ -79,11 +82,11 @@ impl Known<'_> {
         }
     }
 
-    /// Whether a rule that has failed stays so even if the open child is dropped.
+    /// Whether a clause that has failed stays so even if the open child is dropped.
     #[inline]
-    fn is_settled(self, thread: Option<usize>) -> bool {
-        match (self, thread) {
-            (Self::Open(checker, depth, true), Some(thread)) => checker.failed_before_child(depth, thread),
+    fn is_settled(self, branch: Option<usize>) -> bool {
+        match (self, branch) {
+            (Self::Open(checker, depth, true), Some(branch)) => checker.failed_before_child(depth, branch),
             _ => true,
         }
     }
@@ -106,20 +109,20 @@ impl Solver<'_> {
                 _ => continue,
             };
             selection.earlier = selection.failing.len();
-            let first_thread =
-                || if let Known::Open(checker, depth, _) = known { checker.first_thread(depth, node) } else { None };
+            let first_branch =
+                || if let Known::Open(checker, depth, _) = known { checker.first_branch(depth, node) } else { None };
             match self.table.plan(node, class) {
                 plan @ (Plan::Always | Plan::Never) => (holds == (plan == Plan::Always)).then_some(())?,
-                Plan::Rule(rule) => {
-                    let thread = first_thread();
-                    match (known.verdict(self.table, rule, thread, holds), holds) {
+                Plan::Clause(clause) => {
+                    let branch = first_branch();
+                    match (known.verdict(self.table, clause, branch, holds), holds) {
                         (Verdict::Fail, true) | (Verdict::Pass, false) => return None,
-                        (Verdict::Fail, false) if known.is_settled(thread) => {}
-                        _ => selection.add(Pick { rule: rule as usize, thread, scopes: 0 }, holds)?,
+                        (Verdict::Fail, false) if known.is_settled(branch) => {}
+                        _ => selection.add(Pick { clause: clause as usize, branch, scopes: 0 }, holds)?,
                     }
                 }
                 Plan::Formula(id) => {
-                    let mut descent = Descent::new(self.table, id, known, first_thread());
+                    let mut descent = Descent::new(self.table, id, known, first_branch());
                     self.spend(descent.formula.result())?;
                     descent.run(holds, &mut selection, choices, self)?;
                 }
@@ -133,7 +136,7 @@ impl Solver<'_> {
 struct Descent<'t> {
     formula: &'t Formula,
     sizes: &'t [u32],
-    first_thread: Option<usize>,
+    first_branch: Option<usize>,
     /// By all that has arrived: this rules options out.
     now: Verdicts,
     /// By what stays even if the open child is dropped: this needs no more work.
@@ -146,14 +149,15 @@ struct Descent<'t> {
 }
 
 impl<'t> Descent<'t> {
-    fn new(table: &'t Table, id: u32, known: Known<'_>, first_thread: Option<usize>) -> Self {
+    fn new(table: &'t Table, id: u32, known: Known<'_>, first_branch: Option<usize>) -> Self {
         let formula = &table.formulas[id as usize];
-        let thread = |at| first_thread.map(|first| first + at);
-        let now = formula.evaluate(|at, rule| known.verdict(table, rule, thread(at), false), |_, _| Verdict::Pending);
+        let branch = |at| first_branch.map(|first| first + at);
+        let now =
+            formula.evaluate(|at, clause| known.verdict(table, clause, branch(at), false), |_, _| Verdict::Pending);
         let settle = |at: usize| {
-            if now[at] == Verdict::Fail && known.is_settled(thread(at)) { Verdict::Fail } else { Verdict::Pending }
+            if now[at] == Verdict::Fail && known.is_settled(branch(at)) { Verdict::Fail } else { Verdict::Pending }
         };
-        let is_same = (0..formula.rules.len()).all(|at| settle(at) == now[at]);
+        let is_same = (0..formula.clauses.len()).all(|at| settle(at) == now[at]);
         let settled = if is_same {
             Verdicts::from_slice(&now)
         } else {
@@ -162,8 +166,8 @@ impl<'t> Descent<'t> {
         let assigned = Verdicts::from_elem(Verdict::Pending, now.len());
         Self {
             formula,
-            sizes: table.term_sizes(id),
-            first_thread,
+            sizes: &Cache::of(table).sizes(table).terms[id as usize],
+            first_branch,
             now,
             settled,
             assigned,
@@ -224,7 +228,11 @@ impl<'t> Descent<'t> {
     }
 
     fn pick(&self, term: usize, scopes: u32) -> Pick {
-        Pick { rule: self.formula.rules[term] as usize, thread: self.first_thread.map(|first| first + term), scopes }
+        Pick {
+            clause: self.formula.clauses[term] as usize,
+            branch: self.first_branch.map(|first| first + term),
+            scopes,
+        }
     }
 
     /// A subschema that fails evaluates nothing, so it is in no scope.

@@ -1,6 +1,6 @@
 //! Failing an `unevaluated*` keyword: with a child that nothing beside it evaluates, and that it refuses.
 
-use super::Solver;
+use super::solver::Solver;
 use crate::base::name::Name;
 use crate::check;
 use crate::schema::{Formula, NodeId, Table};
@@ -9,8 +9,8 @@ use crate::tape::View;
 /// A child that one `unevaluated*` keyword is to fail on.
 #[derive(Debug)]
 pub(super) struct Stray {
-    /// Every rule that could evaluate it, whether or not that comes to hold.
-    rules: Vec<usize>,
+    /// Every clause that could evaluate it, whether or not that comes to hold.
+    clauses: Vec<usize>,
 }
 
 impl Stray {
@@ -22,18 +22,18 @@ impl Stray {
             let inputs = formula.gate(term).filter(|_| is_beside[term]).map_or(&[][..], |gate| gate.inputs());
             inputs.iter().for_each(|&input| is_beside[input] |= !has_failed(input));
         }
-        let rules = formula.rules.iter().zip(is_beside).filter(|&(_, is_beside)| is_beside);
-        Self { rules: rules.map(|(&rule, _)| rule as usize).collect() }
+        let clauses = formula.clauses.iter().zip(is_beside).filter(|&(_, is_beside)| is_beside);
+        Self { clauses: clauses.map(|(&clause, _)| clause as usize).collect() }
     }
 
-    /// The subschemas that a member with this key must fail: each `unevaluatedProperties`, and one of every rule that
+    /// The subschemas that a member with this key must fail: each `unevaluatedProperties`, and one of every clause that
     /// would evaluate it. `None` if there is one that nothing fails.
     pub(super) fn against_member(&self, table: &Table, key: &str) -> Option<Vec<NodeId>> {
         let mut nodes = Vec::new();
-        for rule in self.rules.iter().map(|&rule| &table.objects[rule]) {
+        for clause in self.clauses.iter().map(|&clause| &table.objects[clause]) {
             let mut strictest = NodeId::ANY;
             let choose = |node| strictest = if table.node(strictest).accepts_all { node } else { strictest };
-            nodes.extend(rule.each_subschema(Name::new(key), choose).then_some(strictest).or(rule.unevaluated));
+            nodes.extend(clause.each_subschema(Name::new(key), choose).then_some(strictest).or(clause.unevaluated));
         }
         can_fail(table, nodes)
     }
@@ -41,16 +41,16 @@ impl Stray {
     /// The same for an item, which a `contains` may evaluate too.
     pub(super) fn against_item(&self, table: &Table, index: usize) -> Option<Vec<NodeId>> {
         let mut nodes = Vec::new();
-        for rule in self.rules.iter().map(|&rule| &table.arrays[rule]) {
-            nodes.extend(rule.evaluates(index).then(|| rule.item(index)).or(rule.unevaluated));
-            nodes.extend(rule.contains.filter(|contains| contains.annotates).map(|contains| contains.node));
+        for clause in self.clauses.iter().map(|&clause| &table.arrays[clause]) {
+            nodes.extend(clause.evaluates(index).then(|| clause.item(index)).or(clause.unevaluated));
+            nodes.extend(clause.contains.filter(|contains| contains.annotates).map(|contains| contains.node));
         }
         can_fail(table, nodes)
     }
 
     /// The index from which on all items are alike to it.
     pub(super) fn longest_prefix(&self, table: &Table) -> usize {
-        self.rules.iter().map(|&rule| table.arrays[rule].prefix.len()).max().unwrap_or(0)
+        self.clauses.iter().map(|&clause| table.arrays[clause].prefix.len()).max().unwrap_or(0)
     }
 }
 

@@ -7,9 +7,10 @@ use regex_automata::hybrid::LazyStateID;
 use smallvec::SmallVec;
 
 use super::candidate::Stem;
+use super::formats;
+use super::goal::{Goal, scalar_satisfies};
 use super::select::{Known, Selection};
-use super::supply::scalar_satisfies;
-use super::{Goal, Solver, formats};
+use super::solver::Solver;
 use crate::base::kind::Class;
 use crate::base::name::{Name, NameBuf};
 use crate::check::Scan;
@@ -59,7 +60,7 @@ impl<'a> Solver<'a> {
     }
 
     fn shortest(&mut self, goals: &[Goal], selection: &Selection, stem: &mut Stem<'_>) -> Option<String> {
-        let mut delegates = selection.holding.iter().flat_map(|pick| &self.table.strings[pick.rule].delegates);
+        let mut delegates = selection.holding.iter().flat_map(|pick| &self.table.strings[pick.clause].delegates);
         let preferred = delegates.find_map(|it| formats::opening(it)).and_then(|text| {
             let more = text.strip_prefix(stem.text)?;
             let ending =
@@ -79,10 +80,10 @@ impl<'a> Solver<'a> {
         take: Taker<'_, 'a>,
     ) -> Option<String> {
         let (table, text) = (self.table, stem.text);
-        let holding = || selection.holding.iter().map(|pick| &table.strings[pick.rule]);
-        let failing = || selection.failing.iter().map(|pick| &table.strings[pick.rule]);
-        let delegates = || holding().chain(failing()).flat_map(|rule| &rule.delegates);
-        if let Some(listed) = holding().find_map(|rule| rule.fits(text)) {
+        let holding = || selection.holding.iter().map(|pick| &table.strings[pick.clause]);
+        let failing = || selection.failing.iter().map(|pick| &table.strings[pick.clause]);
+        let delegates = || holding().chain(failing()).flat_map(|clause| &clause.delegates);
+        if let Some(listed) = holding().find_map(|clause| clause.fits(text)) {
             self.spend(listed.len() * goals.len() / 4)?;
             let mut listed: SmallVec<[_; 8]> = listed.iter().collect();
             listed.sort_by_key(|choice| choice.text().len());
@@ -94,16 +95,16 @@ impl<'a> Solver<'a> {
             return listed.into_iter().find(is_taken).map(|choice| choice.text()[text.len()..].to_owned());
         }
         let length = stem.scan.progress.characters(text);
-        let least = holding().map(|rule| rule.min_length).max().unwrap_or(0).saturating_sub(length);
-        let most = holding().map(|rule| rule.max_length).min().unwrap_or(usize::MAX).checked_sub(length)?;
+        let least = holding().map(|clause| clause.min_length).max().unwrap_or(0).saturating_sub(length);
+        let most = holding().map(|clause| clause.max_length).min().unwrap_or(usize::MAX).checked_sub(length)?;
         let patterns =
             goals.iter().filter_map(|goal| if let Goal::Matches(pattern) = goal { Some(pattern) } else { None });
-        let binding = holding().flat_map(|rule| &rule.delegates).chain(patterns);
+        let binding = holding().flat_map(|clause| &clause.delegates).chain(patterns);
         let mut automata: SmallVec<[_; 2]> = binding.flat_map(|it| formats::automata(it)).collect();
         let binding = automata.len();
-        automata.extend(failing().flat_map(|rule| &rule.delegates).flat_map(|it| formats::automata(it)));
+        automata.extend(failing().flat_map(|clause| &clause.delegates).flat_map(|it| formats::automata(it)));
 
-        let past_a_limit = failing().filter_map(|rule| rule.max_length.checked_add(1)?.checked_sub(length));
+        let past_a_limit = failing().filter_map(|clause| clause.max_length.checked_add(1)?.checked_sub(length));
         let mut lengths =
             [least].into_iter().chain(past_a_limit.filter(|&more| more > least)).filter(|&least| least <= most);
         lengths.find_map(|least| {

@@ -4,12 +4,16 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::cache::{Found, StandIn};
+use super::goal::{Goal, Goals, admits, satisfies};
+use super::implied;
 use super::select::Known;
-use super::{Goal, Goals, MarkKind, Solver, admits, implied};
+use super::size::UNSATISFIABLE;
+use super::solver::Solver;
 use crate::base::kind::Class;
-use crate::check;
-use crate::schema::{NodeId, Scalar, Table, UNSATISFIABLE, Verdict, Witness};
-use crate::tape::{Addition, Supplied, Tape};
+use crate::base::mark_kind::MarkKind;
+use crate::schema::{NodeId, Table};
+use crate::tape::{Addition, Supplied};
 
 /// How deep a made-up value may be, which bounds the stack that making it takes.
 const MOST_NESTED: usize = 128;
@@ -18,59 +22,31 @@ const MOST_NESTED: usize = 128;
 const LONG_SEARCH: usize = 4096;
 
 /// The stand-in of a subschema, and the steps that the search for it took.
-fn find_witness(table: &Table, node: NodeId) -> (Option<Box<Witness>>, usize) {
+fn find_stand_in(table: &Table, node: NodeId) -> Found {
     let (goals, mut solver) = ([Goal::Holds(node)], Solver::new(table, table.steps));
     let default = table.default_of(node).filter(|default| satisfies(table, &goals, default));
-    let witness = default.cloned().or_else(|| solver.make(&goals)).map(|value| Witness {
+    let stand_in = default.cloned().or_else(|| solver.make(&goals)).map(|value| StandIn {
         is_only: !implied::admits_other(table, node, &value),
         is_default: default.is_some(),
         size: size_of(&value),
         supplied: Supplied::new(value),
     });
-    (witness.map(Box::new), table.steps - solver.steps)
-}
-
-pub(super) fn satisfies(table: &Table, goals: &[Goal], value: &Value) -> bool {
-    let Some(scalar) = Scalar::of(value) else {
-        let tape = Tape::of(value);
-        let accepts = |node| tape.root().is_some_and(|root| check::accepts(table, node, root));
-        return goals.iter().all(|goal| match goal {
-            Goal::Holds(node) => accepts(*node),
-            Goal::Fails(node) => !accepts(*node),
-            Goal::Differs(other) => !jsonschema::json::cmp::equal(other, value),
-            Goal::Is(_) | Goal::Matches(_) => admits(table, std::slice::from_ref(goal), Class::of(value)),
-        });
-    };
-    scalar_satisfies(table, goals, scalar)
-}
-
-#[inline]
-pub(super) fn scalar_satisfies(table: &Table, goals: &[Goal], scalar: Scalar<'_>) -> bool {
-    goals.iter().all(|goal| match (goal, scalar) {
-        (Goal::Holds(node), _) => table.accepts(*node, scalar),
-        (Goal::Fails(node), _) => table.verdict(*node, scalar) == Verdict::Fail,
-        (Goal::Differs(other), Scalar::String(text)) => other.as_str() != Some(text.text()),
-        (Goal::Differs(other), Scalar::Number(number)) => {
-            other.as_number().and_then(crate::base::num::Num::of) != Some(number)
-        }
-        (Goal::Matches(pattern), Scalar::String(text)) => pattern.test(text.text()) == Verdict::Pass,
-        _ => admits(table, std::slice::from_ref(goal), scalar.class()),
-    })
+    (stand_in.map(Box::new), table.steps - solver.steps)
 }
 
 impl<'a> Solver<'a> {
     /// The stand-in of a subschema. It is searched for once, and every completion that asks pays a share of a long
     /// search, so that no result depends on who asked first.
     #[inline]
-    pub(super) fn witness(&mut self, node: NodeId) -> Option<&'a Witness> {
+    pub(super) fn stand_in(&mut self, node: NodeId) -> Option<&'a StandIn> {
         let table = self.table;
         self.spend(0)?;
-        let (witness, steps) = table.origins[node.index()].witness.get_or_init(|| find_witness(table, node));
+        let (stand_in, steps) = self.cache.stand_ins[node.index()].get_or_init(|| find_stand_in(table, node));
         if *steps > LONG_SEARCH && !self.paid.contains(&node) {
             self.paid.push(node);
             self.spend(steps / 16)?;
         }
-        witness.as_deref()
+        stand_in.as_deref()
     }
 
     /// A value that meets the goals: a `default` where that does, else `null`, else the smallest. It is marked
@@ -78,40 +54,40 @@ impl<'a> Solver<'a> {
     #[inline(always)]
     pub(super) fn supply(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Supplied>, MarkKind)> {
         if let ([Goal::Holds(node)], true) = (goals, self.making.is_empty()) {
-            return self.witness(*node).and_then(|witness| self.lend(witness));
+            return self.stand_in(*node).and_then(|stand_in| self.lend(stand_in));
         }
         self.supply_for_several(goals)
     }
 
     #[inline]
-    fn lend(&mut self, witness: &'a Witness) -> Option<(Cow<'a, Supplied>, MarkKind)> {
-        self.spend(witness.size)?;
-        let kind = match witness {
-            Witness { is_only: true, .. } => MarkKind::Implied,
-            Witness { is_default: true, .. } => MarkKind::Default,
+    fn lend(&mut self, stand_in: &'a StandIn) -> Option<(Cow<'a, Supplied>, MarkKind)> {
+        self.spend(stand_in.size)?;
+        let kind = match stand_in {
+            StandIn { is_only: true, .. } => MarkKind::Implied,
+            StandIn { is_default: true, .. } => MarkKind::Default,
             _ => MarkKind::Invented,
         };
-        Some((Cow::Borrowed(&witness.supplied), kind))
+        Some((Cow::Borrowed(&stand_in.supplied), kind))
     }
 
     #[inline(never)]
     fn supply_for_several(&mut self, goals: &[Goal]) -> Option<(Cow<'a, Supplied>, MarkKind)> {
         let table = self.table;
         self.spend(goals.len())?;
-        let mut best: Option<&Witness> = None;
+        let mut best: Option<&StandIn> = None;
         let is_outermost = self.making.is_empty();
         for goal in goals.iter().filter(|_| is_outermost) {
             let Goal::Holds(node) = goal else { continue };
-            let witness = self.witness(*node)?;
-            let rank = |witness: &Witness| (witness.is_only, witness.is_default, witness.supplied.value.is_null());
-            match best.is_none_or(|best| rank(witness) > rank(best)) {
-                true if satisfies(table, goals, &witness.supplied.value) => best = Some(witness),
-                true if witness.is_only => return None,
+            let stand_in = self.stand_in(*node)?;
+            let rank = |stand_in: &StandIn| (stand_in.is_only, stand_in.is_default, stand_in.supplied.value.is_null());
+            match best.is_none_or(|best| rank(stand_in) > rank(best)) {
+                true if satisfies(table, goals, &stand_in.supplied.value) => best = Some(stand_in),
+                true if stand_in.is_only => return None,
                 _ => {}
             }
         }
         match best {
-            Some(witness) => self.lend(witness),
+            Some(stand_in) => self.lend(stand_in),
             None => Some((Cow::Owned(Supplied::new(self.make(goals)?)), MarkKind::Invented)),
         }
     }
@@ -124,9 +100,15 @@ impl<'a> Solver<'a> {
         if is_known(&self.making) || is_known(&self.hopeless) || self.making.len() >= MOST_NESTED {
             return None;
         }
+        let sizes = self.cache.sizes(self.table);
         let size = |class| {
-            let sizes =
-                goals.iter().map(|goal| if let Goal::Holds(node) = goal { self.table.size(*node, class) } else { 1 });
+            let sizes = goals.iter().map(|goal| {
+                if let Goal::Holds(node) = goal {
+                    sizes.of_plan(self.table, self.table.plan(*node, class), class)
+                } else {
+                    1
+                }
+            });
             if admits(self.table, goals, class) { sizes.max().unwrap_or(1) } else { UNSATISFIABLE }
         };
         let mut classes = Class::ALL.map(|class| (size(class), class));

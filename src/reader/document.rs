@@ -140,7 +140,8 @@ impl Document {
     /// A valid value to stop with.
     #[inline]
     pub(crate) fn complete<'a>(&'a self, table: &'a Table, steps: usize) -> Result<Completion<'a>, Error> {
-        Cutoff { table, tape: &self.tape, checker: &self.checker, offender: self.offender, steps }.complete()
+        let (tape, checker, offender) = (&self.tape, &self.checker, self.offender);
+        Cutoff { table, tape, checker, offender, steps }.complete(!self.without_fast_paths)
     }
 
     /// The pointers of the members that the open objects require and that have not begun, from the root down.

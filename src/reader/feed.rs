@@ -30,7 +30,7 @@ impl<L: Listener> Feed<'_, L> {
     #[inline(always)]
     fn take(&mut self, token: Token) -> Flow {
         let Document { checker, tape, is_unusual, .. } = &mut *self.document;
-        if *is_unusual || token.pass(checker, self.table, tape).is_none() {
+        if *is_unusual || token.check_fast(checker, self.table, tape).is_none() {
             return self.lend().take_slowly(token);
         }
         self.record(token);
@@ -47,7 +47,7 @@ impl<L: Listener> Feed<'_, L> {
         if tape.in_repeat() {
             return self.take_repeated(token);
         }
-        if !*is_unusual || *without_fast_paths || token.pass(checker, self.table, tape).is_none() {
+        if !*is_unusual || *without_fast_paths || token.check_fast(checker, self.table, tape).is_none() {
             token.check(checker, self.table, tape);
             if checker.has_refused() {
                 return self.refuse(token);

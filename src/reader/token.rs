@@ -23,29 +23,29 @@ pub(super) enum Token {
 }
 
 impl Token {
-    /// Moves a checker past the token by its short way, if that is open.
+    /// Moves a checker past the token by a fast path, if one takes it.
     #[inline(always)]
-    pub(super) fn pass(self, checker: &mut Checker, table: &Table, tape: &Tape) -> Option<()> {
+    pub(super) fn check_fast(self, checker: &mut Checker, table: &Table, tape: &Tape) -> Option<()> {
         match self {
-            Self::Open(container) => checker.pass_open(table, container),
-            Self::Close(_) => checker.pass_close(),
-            Self::Key(hash) => checker.pass_key(table, tape.sealed_name(), hash, false),
-            Self::BeginString => checker.pass_begin_scalar(table, Class::String),
-            Self::BeginNumber => checker.pass_begin_scalar(table, Class::Number),
-            Self::BeginLiteral(literal) => checker.pass_begin_scalar(table, literal.into()),
-            Self::MoreString if checker.watches(tape.tip_length()) => checker.pass_prefix(table, tape.tip_name()),
+            Self::Open(container) => checker.fast_open(table, container),
+            Self::Close(_) => checker.fast_close(),
+            Self::Key(hash) => checker.fast_key(table, tape.sealed_name(), hash, false),
+            Self::BeginString => checker.fast_begin_scalar(table, Class::String),
+            Self::BeginNumber => checker.fast_begin_scalar(table, Class::Number),
+            Self::BeginLiteral(literal) => checker.fast_begin_scalar(table, literal.into()),
+            Self::MoreString if checker.watches(tape.tip_length()) => checker.fast_prefix(table, tape.tip_name()),
             Self::MoreString => Some(()),
-            Self::EndString(_) => checker.pass_scalar(
+            Self::EndString(_) => checker.fast_scalar(
                 table,
                 #[inline(always)]
                 |node| table.accepts_string(node, tape.tip_length(), || tape.sealed_name()),
             ),
-            Self::EndNumber(_, spelling) => checker.pass_scalar(
+            Self::EndNumber(_, spelling) => checker.fast_scalar(
                 table,
                 #[inline(always)]
                 |node| table.accepts_number(node, tape.sealed_text(), tape.sealed_name().head(), spelling),
             ),
-            Self::EndLiteral(_) => checker.pass_scalar(table, |_| true),
+            Self::EndLiteral(_) => checker.fast_scalar(table, |_| true),
         }
     }
 

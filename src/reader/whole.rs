@@ -23,7 +23,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     #[inline(always)]
     fn expected_key(&mut self, window: &[u8; WINDOW]) -> Option<usize> {
         let Document { checker, tape, .. } = &mut *self.document;
-        checker.pass_expected_key(
+        checker.fast_expected_key(
             self.table,
             #[inline(always)]
             |spelled| {
@@ -37,7 +37,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
         let Document { checker, tape, .. } = &mut *self.document;
         let (name, hash, is_new) = tape.draft_key(key)?;
-        let has_passed = is_new && checker.pass_key(self.table, name, hash, true).is_some();
+        let has_passed = is_new && checker.fast_key(self.table, name, hash, true).is_some();
         tape.keep_key(key.length);
         Some(match (has_passed, is_new) {
             (true, _) => Ok(()),
@@ -50,7 +50,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
         let Document { checker, tape, .. } = &mut *self.document;
         let text = tape.draft(Class::String, string)?;
-        pass_string(checker, self.table, tape, text.len(), move || string.name(text))?;
+        fast_string(checker, self.table, tape, text.len(), move || string.name(text))?;
         self.keep_draft(Class::String, string.length);
         Some(())
     }
@@ -59,7 +59,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
         let Document { checker, tape, .. } = &mut *self.document;
         let length = tape.draft_with(write)?;
-        pass_string(checker, self.table, tape, length, || tape.drafted_name())?;
+        fast_string(checker, self.table, tape, length, || tape.drafted_name())?;
         self.keep_draft(Class::String, length);
         Some(())
     }
@@ -69,8 +69,8 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::Number, number)?;
         match checker.next_node(table) {
-            Some(node) => checker.pass_whole(table.accepts_number(node, text, number.start(), spelling))?,
-            None => pass_other_number(checker, table, tape, text, number.start(), spelling)?,
+            Some(node) => checker.fast_whole(table.accepts_number(node, text, number.start(), spelling))?,
+            None => fast_other_number(checker, table, tape, text, number.start(), spelling)?,
         }
         self.keep_draft(Class::Number, number.length);
         Some(())
@@ -80,8 +80,8 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     fn whole_literal(&mut self, literal: Literal) -> Option<()> {
         let Document { checker, tape, .. } = &mut *self.document;
         match checker.next_node(self.table) {
-            Some(node) => checker.pass_whole(admits(node, literal))?,
-            None => pass_other_literal(checker, self.table, literal)?,
+            Some(node) => checker.fast_whole(admits(node, literal))?,
+            None => fast_other_literal(checker, self.table, literal)?,
         }
         let node = tape.seal_literal(literal);
         self.record(Token::EndLiteral(node));
@@ -90,13 +90,11 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
 }
 
 impl<L: Listener> Feed<'_, L> {
-    /// Takes a key that is new, and that the outline does not settle.
+    /// Takes a key that is new, and that the summary does not settle.
     #[inline(never)]
     fn take_other_key(&mut self, name: Name<'_>, hash: u64) -> Flow {
         let checker = &mut self.document.checker;
-        if checker.pass_tag_key(self.table, name).is_none() {
-            checker.key(self.table, name, hash);
-        }
+        checker.key(self.table, name, hash);
         if checker.has_refused() { self.refuse(Token::Key(hash)) } else { Ok(()) }
     }
 
@@ -116,7 +114,7 @@ impl<L: Listener> Feed<'_, L> {
 
 /// The name is made only if the length does not tell.
 #[inline(always)]
-fn pass_string<'a>(
+fn fast_string<'a>(
     checker: &mut Checker,
     table: &Table,
     tape: &Tape,
@@ -124,30 +122,26 @@ fn pass_string<'a>(
     name: impl FnOnce() -> Name<'a>,
 ) -> Option<()> {
     match checker.next_node(table) {
-        Some(node) => checker.pass_whole(table.accepts_string(node, length, name)),
+        Some(node) => checker.fast_whole(table.accepts_string(node, length, name)),
         None => {
             let name = name();
-            pass_other_string(checker, table, tape, name.text(), name.head())
+            fast_other_string(checker, table, tape, name.text(), name.head())
         }
     }
 }
 
 #[inline(never)]
-fn pass_other_string(checker: &mut Checker, table: &Table, tape: &Tape, text: &str, head: u128) -> Option<()> {
+fn fast_other_string(checker: &mut Checker, table: &Table, tape: &Tape, text: &str, head: u128) -> Option<()> {
     let name = Name::from_parts(text, head);
     if let Some(node) = checker.unique_node(table) {
         table.accepts_string(node, text.len(), || name).then_some(())?;
-        return checker.pass_unique(tape.drafted(), |hasher| hash_of_string(text, hasher));
+        return checker.fast_unique(tape.drafted(), |hasher| hash_of_string(text, hasher));
     }
-    if checker.pass_tag_value(table, name).is_some() {
-        return Some(());
-    }
-    (!table.backtracks).then_some(())?;
-    checker.pass_branches(table, |node| table.accepts_string(node, text.len(), || name))
+    checker.fast_union(table, |node| table.accepts_string(node, text.len(), || name))
 }
 
 #[inline(never)]
-fn pass_other_number(
+fn fast_other_number(
     checker: &mut Checker,
     table: &Table,
     tape: &Tape,
@@ -157,14 +151,14 @@ fn pass_other_number(
 ) -> Option<()> {
     if let Some(node) = checker.unique_node(table) {
         table.accepts_number(node, text, start, spelling).then_some(())?;
-        return checker.pass_unique(tape.drafted(), |hasher| tape.drafted().hash_with(hasher));
+        return checker.fast_unique(tape.drafted(), |hasher| tape.drafted().hash_with(hasher));
     }
-    checker.pass_branches(table, |node| table.accepts_number(node, text, start, spelling))
+    checker.fast_union(table, |node| table.accepts_number(node, text, start, spelling))
 }
 
 #[inline(never)]
-fn pass_other_literal(checker: &mut Checker, table: &Table, literal: Literal) -> Option<()> {
-    checker.pass_branches(table, |node| admits(node, literal))
+fn fast_other_literal(checker: &mut Checker, table: &Table, literal: Literal) -> Option<()> {
+    checker.fast_union(table, |node| admits(node, literal))
 }
 
 #[inline(always)]

@@ -11,7 +11,7 @@ use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
-use super::formula::Verdict;
+use super::ids::Verdict;
 
 /// The bytes that the states of one automaton may take, and likewise its source.
 const MEMORY: usize = 4 << 20;

@@ -6,12 +6,13 @@ use hashbrown::HashMap;
 use referencing::{Draft, Registry, Resolved, Resolver, Retrieve, Uri, Vocabulary};
 use serde_json::Value;
 
-use super::SchemaOptions;
-use super::containers::ArrayRule;
+use super::containers::ArrayClause;
 use super::delegate::Delegate;
+use super::ids::NodeId;
+use super::keyword::ArrayKeyword;
+use super::options::SchemaOptions;
 use super::plan::{self, Logic, Source, Term};
-use super::table::{NodeId, Origin, Table};
-use super::{outline, tag};
+use super::table::{Origin, Table};
 use crate::base::error::{Error, ErrorKind, Excerpt};
 use crate::base::kind::Class;
 
@@ -84,8 +85,8 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions, as_list: bool) ->
     let list = as_list.then(|| compiler.add(Origin::default(), Source::never()));
     let root = compiler.node(schema, context, Origin::default);
     if let Some(list) = list {
-        let rule = ArrayRule { rest: Some(root), ..ArrayRule::new(list) };
-        compiler.sources[list.index()].rules[Class::Array as usize] = Term::push(&mut compiler.table.arrays, rule);
+        let clause = ArrayClause { rest: Some(root), ..ArrayClause::new(list, &[ArrayKeyword::Items]) };
+        compiler.sources[list.index()].clauses[Class::Array as usize] = Term::push(&mut compiler.table.arrays, clause);
     }
     while let Some((node, job)) = compiler.jobs.pop() {
         compiler.spend(1)?;
@@ -95,8 +96,6 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions, as_list: bool) ->
         };
     }
     plan::build(&compiler.sources, &mut compiler.table, compiler.steps)?;
-    outline::draw(&mut compiler.table);
-    tag::find(&mut compiler.table);
     Ok(compiler.table)
 }
 

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::compile::Compiler;
-use super::containers::{ArrayRule, ObjectRule};
-use super::listing::Listing;
+use super::containers::{ArrayClause, ObjectClause};
+use super::ids::NodeId;
+use super::keyword::{ArrayKeyword, ObjectKeyword};
 use super::plan::{Source, Term};
-use super::scalars::{NumberRule, StringRule, Whole};
-use super::table::{NodeId, Origin};
+use super::scalars::{Integers, NumberClause, StringClause};
+use super::string_set::StringSet;
+use super::table::Origin;
 use crate::base::kind::Class;
 use crate::base::num::Num;
 
@@ -44,47 +46,47 @@ impl<'r> Choices<'r> {
         self.classes[Class::Number as usize].then(|| std::mem::take(&mut self.numbers).into())
     }
 
-    pub(super) fn take_strings(&mut self) -> Option<Arc<Listing>> {
-        self.classes[Class::String as usize].then(|| Listing::new(std::mem::take(&mut self.strings)).into())
+    pub(super) fn take_strings(&mut self) -> Option<Arc<StringSet>> {
+        self.classes[Class::String as usize].then(|| StringSet::new(std::mem::take(&mut self.strings)).into())
     }
 }
 
 impl<'r> Compiler<'r> {
     pub(super) fn constant(&mut self, node: NodeId, value: &'r Value) -> Source {
+        use {ArrayKeyword::*, ObjectKeyword::*};
         let mut choices = Choices::new([value]);
         let part = |compiler: &mut Self, value| compiler.constant_node(Origin::under(node, "", None), value);
         let term = match value {
             Value::Null | Value::Bool(_) => Term::Always,
             Value::Number(_) => {
-                let choices = choices.take_numbers();
-                let rule =
-                    NumberRule { node, whole: Whole::No, minimum: None, maximum: None, multiple_of: None, choices };
-                Term::push(&mut self.table.numbers, rule)
+                Term::push(&mut self.table.numbers, NumberClause::new(node, Integers::No, choices.take_numbers()))
             }
-            Value::String(_) => {
-                let (choices, delegates) = (choices.take_strings(), smallvec::SmallVec::new());
-                let rule = StringRule { node, min_length: 0, max_length: usize::MAX, choices, delegates };
-                Term::push(&mut self.table.strings, rule)
-            }
+            Value::String(_) => Term::push(&mut self.table.strings, StringClause::new(node, choices.take_strings())),
             Value::Array(items) => {
                 let prefix = items.iter().map(|item| part(self, item)).collect();
                 let (min_items, max_items) = (items.len(), items.len());
-                let rule = ArrayRule { prefix, min_items, max_items, constant: true, ..ArrayRule::new(node) };
-                Term::push(&mut self.table.arrays, rule)
+                let clause = ArrayClause {
+                    prefix,
+                    min_items,
+                    max_items,
+                    constant: true,
+                    ..ArrayClause::new(node, &[PrefixItems, MinItems, MaxItems])
+                };
+                Term::push(&mut self.table.arrays, clause)
             }
             Value::Object(members) => {
-                let mut rule = ObjectRule::new(node, members.len());
+                let mut clause = ObjectClause::new(node, &[Required, Properties, AdditionalProperties], members.len());
                 for (key, value) in members {
-                    let index = rule.intern(key);
-                    rule.properties[index].node = part(self, value);
+                    let index = clause.intern(key);
+                    clause.properties[index].node = part(self, value);
                 }
-                rule.additional = Some(self.add(Origin::under(node, "", None), Source::never()));
-                (rule.required, rule.constant) = (members.len(), true);
-                Term::push(&mut self.table.objects, rule)
+                clause.additional = Some(self.add(Origin::under(node, "", None), Source::never()));
+                (clause.required, clause.constant) = (members.len(), true);
+                Term::push(&mut self.table.objects, clause)
             }
         };
         let mut source = Source::never();
-        source.rules[Class::of(value) as usize] = term;
+        source.clauses[Class::of(value) as usize] = term;
         source
     }
 }

@@ -1,17 +1,17 @@
-//! The rules for arrays and objects.
+//! The clauses for arrays and objects.
 
 use std::sync::Arc;
 
 use super::delegate::Delegate;
-use super::formula::Verdict;
+use super::ids::{NodeId, Verdict};
 use super::index::Index;
-use super::order::{Order, Spelled};
-use super::outline::Outline;
-use super::table::NodeId;
+use super::keyword::{ArrayKeyword, Keywords, ObjectKeyword};
+use super::order::{EXPECTED, Order, Spelled};
 use crate::base::name::{Name, NameBuf};
 
+/// What `contains` asks: how many items must and may satisfy a subschema.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Contains {
+pub(crate) struct Matches {
     pub(crate) node: NodeId,
     pub(crate) min: usize,
     pub(crate) max: usize,
@@ -20,25 +20,26 @@ pub(crate) struct Contains {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct ArrayRule {
+pub(crate) struct ArrayClause {
     pub(crate) node: NodeId,
+    pub(crate) keywords: Keywords<ArrayKeyword>,
     pub(crate) prefix: Box<[NodeId]>,
     /// For the items after the prefix.
     pub(crate) rest: Option<NodeId>,
     pub(crate) min_items: usize,
     pub(crate) max_items: usize,
     pub(crate) unique: bool,
-    pub(crate) contains: Option<Contains>,
+    pub(crate) contains: Option<Matches>,
     pub(crate) unevaluated: Option<NodeId>,
     /// Whether it spells out a value under `enum` or `const`, and so evaluates nothing.
     pub(crate) constant: bool,
-    pub(crate) outline: Outline,
 }
 
-impl ArrayRule {
-    pub(super) fn new(node: NodeId) -> Self {
+impl ArrayClause {
+    pub(super) fn new(node: NodeId, keywords: &[ArrayKeyword]) -> Self {
         Self {
             node,
+            keywords: Keywords::of(keywords),
             prefix: Box::default(),
             rest: None,
             min_items: 0,
@@ -47,7 +48,6 @@ impl ArrayRule {
             contains: None,
             unevaluated: None,
             constant: false,
-            outline: Outline::GENERAL,
         }
     }
 
@@ -58,7 +58,7 @@ impl ArrayRule {
 
     /// Whether it needs more of a finished item than its verdict.
     #[inline(always)]
-    pub(crate) fn tallies(&self) -> bool {
+    pub(crate) fn needs_history(&self) -> bool {
         self.unique | self.contains.is_some() | self.unevaluated.is_some()
     }
 
@@ -68,15 +68,15 @@ impl ArrayRule {
     }
 }
 
-/// A key that the rule names, under whichever keyword.
+/// A key that the clause names, under whichever keyword.
 #[derive(Debug, Clone)]
 pub(crate) struct Property {
     pub(crate) name: NameBuf,
     pub(crate) spelled: Spelled,
-    /// All that the rule asks of its value.
+    /// All that the clause asks of its value.
     pub(crate) node: NodeId,
     pub(crate) evaluated: bool,
-    /// For [`Outline::next`]: the same node, unless it refuses everything.
+    /// For the fast path: the same node, or [`NodeId::NONE`] if that refuses everything.
     pub(crate) next: NodeId,
 }
 
@@ -88,8 +88,9 @@ impl AsRef<NameBuf> for Property {
 }
 
 #[derive(Debug)]
-pub(crate) struct ObjectRule {
+pub(crate) struct ObjectClause {
     pub(crate) node: NodeId,
+    pub(crate) keywords: Keywords<ObjectKeyword>,
     /// The required ones come first.
     pub(crate) properties: Vec<Property>,
     pub(crate) required: usize,
@@ -106,17 +107,15 @@ pub(crate) struct ObjectRule {
     /// Pairs of properties, of which the first needs the second.
     pub(crate) dependencies: Vec<(usize, usize)>,
     pub(crate) unevaluated: Option<NodeId>,
-    /// Whether it has `maxProperties`, `propertyNames` or `unevaluatedProperties`, which look at every key.
-    pub(crate) checks_keys: bool,
     /// Whether it spells out a value under `enum` or `const`, and so evaluates nothing.
     pub(crate) constant: bool,
-    pub(crate) outline: Outline,
 }
 
-impl ObjectRule {
-    pub(super) fn new(node: NodeId, capacity: usize) -> Self {
+impl ObjectClause {
+    pub(super) fn new(node: NodeId, keywords: &[ObjectKeyword], capacity: usize) -> Self {
         Self {
             node,
+            keywords: Keywords::of(keywords),
             properties: Vec::with_capacity(capacity),
             required: 0,
             index: Index::with_capacity(capacity),
@@ -128,10 +127,8 @@ impl ObjectRule {
             min_properties: 0,
             max_properties: usize::MAX,
             dependencies: Vec::new(),
-            checks_keys: false,
             unevaluated: None,
             constant: false,
-            outline: Outline::GENERAL,
         }
     }
 
@@ -148,6 +145,40 @@ impl ObjectRule {
             self.index.add_last(&self.properties);
             self.properties.len() - 1
         })
+    }
+
+    /// Works out what the fast path needs of each key, once it is known which subschemas refuse everything.
+    pub(super) fn prepare_keys(&mut self, refuses_all: impl Fn(NodeId) -> bool) {
+        let wanted = |node| if refuses_all(node) { NodeId::NONE } else { node };
+        for (index, property) in self.properties.iter_mut().enumerate() {
+            property.next = wanted(property.node);
+            if index < EXPECTED && property.next != NodeId::NONE {
+                property.spelled = Spelled::of(property.name.as_name());
+            }
+        }
+        if self.patterns.is_empty() {
+            self.next_of_others = wanted(self.additional.unwrap_or(NodeId::ANY));
+        }
+    }
+
+    /// A property that an object has, and one that this needs and the object lacks.
+    pub(crate) fn unmet_dependency(&self, has: impl Fn(usize) -> bool) -> Option<(usize, usize)> {
+        self.dependencies.iter().copied().find(|&(key, needed)| has(key) && !has(needed))
+    }
+
+    /// Whether all that it asks of a key is that the value satisfy the key's subschemas.
+    #[inline(always)]
+    pub(crate) fn takes_any_key(&self) -> bool {
+        use ObjectKeyword::*;
+        self.keywords.are_among(&[
+            Properties,
+            PatternProperties,
+            AdditionalProperties,
+            Required,
+            MinProperties,
+            Dependencies,
+            DependentRequired,
+        ])
     }
 
     #[inline(always)]

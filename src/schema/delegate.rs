@@ -8,7 +8,7 @@ use jsonschema::{Draft, PatternOptions, Validator, formats};
 use serde_json::Value;
 
 use super::automaton::Automaton;
-use super::formula::Verdict;
+use super::ids::Verdict;
 use crate::base::num::Num;
 
 /// A pattern may backtrack between these powers of four times on one string.

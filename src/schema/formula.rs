@@ -1,36 +1,8 @@
-//! How the verdicts of rules combine, in a logic with a third value for what is not known yet.
+//! How the verdicts of clauses combine, in a logic with a third value for what is not known yet.
 
 use smallvec::SmallVec;
 
-use super::table::{NodeId, Plan, RuleId, Table};
-use super::tag::Tag;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Verdict {
-    // In this order `and` is the lesser of two, and `or` the greater.
-    Fail,
-    Pending,
-    Pass,
-}
-
-impl From<bool> for Verdict {
-    #[inline(always)]
-    fn from(holds: bool) -> Self {
-        if holds { Self::Pass } else { Self::Fail }
-    }
-}
-
-impl std::ops::Not for Verdict {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        match self {
-            Self::Fail => Self::Pass,
-            Self::Pending => Self::Pending,
-            Self::Pass => Self::Fail,
-        }
-    }
-}
+use super::ids::{ClauseId, NodeId, Verdict};
 
 /// The verdict of each term of a formula.
 pub(crate) type Verdicts = SmallVec<[Verdict; 64]>;
@@ -45,7 +17,7 @@ pub(crate) enum Gate<T = usize> {
     Not(T),
     /// The condition, `then` and `else`.
     If([T; 3]),
-    /// The rest of a subschema, and its rule that has `unevaluatedProperties` or `unevaluatedItems`.
+    /// The rest of a subschema, and its clause that has `unevaluatedProperties` or `unevaluatedItems`.
     Unevaluated([T; 2]),
 }
 
@@ -73,44 +45,43 @@ impl<T> Gate<T> {
     }
 }
 
-/// Its terms are the rules and then the gates. A gate reads only earlier terms, and the last is the result.
+/// Its terms are the clauses and then the gates. A gate reads only earlier terms, and the last is the result.
 /// A subschema that is reached twice is one term, so nothing grows exponentially.
 #[derive(Debug, Clone)]
 pub(crate) struct Formula {
-    pub(crate) rules: Box<[RuleId]>,
+    pub(crate) clauses: Box<[ClauseId]>,
     pub(crate) gates: Box<[Gate]>,
     /// The subschema that each gate comes from.
     pub(crate) nodes: Box<[NodeId]>,
-    /// Whether it is one `anyOf` or `oneOf` over all its rules, each once.
+    /// Whether it is one `anyOf` or `oneOf` over all its clauses, each once.
     pub(crate) is_flat: bool,
-    pub(crate) tag: Option<Tag>,
 }
 
 impl Formula {
     pub(crate) fn result(&self) -> usize {
-        self.rules.len() + self.gates.len() - 1
+        self.clauses.len() + self.gates.len() - 1
     }
 
-    /// `None` for a term that is a rule.
+    /// `None` for a term that is a clause.
     #[inline]
     pub(crate) fn gate(&self, term: usize) -> Option<&Gate> {
-        self.gates.get(term.checked_sub(self.rules.len())?)
+        self.gates.get(term.checked_sub(self.clauses.len())?)
     }
 
-    /// The verdict of every term. `rule` judges a rule by its term; `covered` judges an `Unevaluated` gate whose first
+    /// The verdict of every term. `clause` judges a clause by its term; `covered` judges an `Unevaluated` gate whose first
     /// input has passed.
     #[inline]
     pub(crate) fn evaluate(
         &self,
-        mut rule: impl FnMut(usize, RuleId) -> Verdict,
+        mut clause: impl FnMut(usize, ClauseId) -> Verdict,
         mut covered: impl FnMut([usize; 2], &[Verdict]) -> Verdict,
     ) -> Verdicts {
-        let mut all = Verdicts::from_elem(Verdict::Pending, self.rules.len() + self.gates.len());
+        let mut all = Verdicts::from_elem(Verdict::Pending, self.clauses.len() + self.gates.len());
         let verdicts = all.as_mut_slice();
-        for (term, &id) in self.rules.iter().enumerate() {
-            verdicts[term] = rule(term, id);
+        for (term, &id) in self.clauses.iter().enumerate() {
+            verdicts[term] = clause(term, id);
         }
-        for (term, gate) in (self.rules.len()..).zip(&self.gates) {
+        for (term, gate) in (self.clauses.len()..).zip(&self.gates) {
             verdicts[term] = match *gate {
                 Gate::Constant(holds) => holds.into(),
                 Gate::All(ref terms) => terms.iter().fold(Verdict::Pass, |all, &term| all.min(verdicts[term])),
@@ -153,30 +124,9 @@ impl Formula {
         }
         (0..=top).filter(|&term| counts[term]).collect()
     }
-}
 
-impl Table {
-    /// Whether a plan holds if one of its rules does and the others fail.
-    #[inline(always)]
-    pub(crate) fn is_flat(&self, plan: Plan) -> bool {
-        !matches!(plan, Plan::Formula(formula) if !self.formulas[formula as usize].is_flat)
-    }
-
-    /// The verdict of a plan, given that of each rule by its position in [`rules`](Self::rules).
-    #[inline(always)]
-    pub(crate) fn evaluate(&self, plan: Plan, mut rule: impl FnMut(usize, RuleId) -> Verdict) -> Verdict {
-        match plan {
-            Plan::Rule(id) => rule(0, id),
-            Plan::Always => Verdict::Pass,
-            Plan::Never => Verdict::Fail,
-            Plan::Formula(formula) => self.formulas[formula as usize].verdict(rule),
-        }
-    }
-}
-
-impl Formula {
     #[inline(never)]
-    fn verdict(&self, rule: impl FnMut(usize, RuleId) -> Verdict) -> Verdict {
-        self.evaluate(rule, |_, _| Verdict::Pending)[self.result()]
+    pub(super) fn verdict(&self, clause: impl FnMut(usize, ClauseId) -> Verdict) -> Verdict {
+        self.evaluate(clause, |_, _| Verdict::Pending)[self.result()]
     }
 }

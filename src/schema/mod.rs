@@ -1,39 +1,42 @@
 //! A JSON Schema as a flat table. Only its caches change later, and no result depends on them.
 //!
-//! Each subschema is a node with one [`Plan`] for each class of value. A plan is a constant, a single rule (the
-//! keywords of one subschema for that class), or a [`Formula`] over rules.
+//! Each subschema is a node with one [`Plan`] for each class of value. A plan is a constant, a single clause (the
+//! keywords of one subschema for that class), or a [`Formula`] over clauses.
 
 mod automaton;
+mod clauses;
 mod compile;
 mod constant;
 mod containers;
 mod delegate;
 mod formula;
-mod glance;
+mod ids;
 mod index;
-mod keywords;
-mod listing;
+mod keyword;
+mod options;
 mod order;
-mod outline;
 mod plan;
 mod reader;
 mod scalars;
-mod size;
+mod string_set;
+mod subschema;
+mod summary;
 mod table;
-mod tag;
+mod verdict;
 mod wrapper;
 
 pub(crate) use automaton::{Automaton, Walk};
-pub(crate) use containers::{ArrayRule, Contains, ObjectRule};
+pub(crate) use containers::{ArrayClause, Matches, ObjectClause};
 pub(crate) use delegate::Delegate;
-pub(crate) use formula::{Formula, Gate, Verdict, Verdicts};
-pub(crate) use listing::Listing;
+pub(crate) use formula::{Formula, Gate, Verdicts};
+pub(crate) use ids::{ClauseId, NodeId, Plan, Verdict};
+pub(crate) use keyword::{ArrayKeyword, Failure, Keyword, NumberKeyword, ObjectKeyword, StringKeyword};
+pub use options::SchemaOptions;
 pub(crate) use order::Spelled;
-pub(crate) use outline::{Outline, Way};
-pub(crate) use scalars::{Bound, NumberRule, Progress, Scalar, Text, Whole};
-pub(crate) use size::UNSATISFIABLE;
-pub(crate) use table::{Keyword, Node, NodeId, Plan, RuleId, Table, Witness};
-pub(crate) use tag::Tag;
+pub(crate) use scalars::{Bound, Integers, NumberClause, Progress, Scalar, StringClause, Text};
+pub(crate) use string_set::StringSet;
+pub(crate) use summary::{ContainerSummary, Shape};
+pub(crate) use table::{Node, Table};
 
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -41,7 +44,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use serde_json::Value;
 
 use crate::base::error::Error;
-use crate::base::limits::Limits;
+use crate::tape::{Tape, View};
 
 /// A compiled JSON Schema. Clones share it, on any thread.
 ///
@@ -61,7 +64,9 @@ pub struct Schema(Arc<Compiled>);
 
 struct Compiled {
     table: Table,
-    json: Value,
+    /// The JSON, in a form that is several times cheaper to copy than a `Value`.
+    source: Tape,
+    json: OnceLock<Value>,
     options: SchemaOptions,
     /// See [`Schema::list`].
     list: OnceLock<Schema>,
@@ -108,7 +113,7 @@ impl Schema {
     /// The schema that any JSON satisfies.
     pub fn any() -> Self {
         static ANY: LazyLock<Schema> =
-            LazyLock::new(|| Schema::options().finish(Table::any(), serde_json::Map::new().into()));
+            LazyLock::new(|| Schema::options().finish(Table::any(), &serde_json::Map::new().into()));
         ANY.clone()
     }
 
@@ -122,17 +127,16 @@ impl Schema {
     /// A model writes members in the order of `properties`. `serde_json` sorts them by name unless its feature
     /// `preserve_order` is on, so turn that on to keep the order of a type's fields.
     pub fn as_json(&self) -> &Value {
-        &self.0.json
+        self.0.json.get_or_init(|| View::finished(&self.0.source, 0).to_value())
     }
 
     /// The schema of an array whose items each satisfy this one. References and locations stay those of this one.
-    #[allow(dead_code)]
     pub(crate) fn list(&self) -> Self {
-        let Compiled { json, options, list, .. } = &*self.0;
+        let (Compiled { options, list, .. }, json) = (&*self.0, self.as_json());
         let compile = || {
             let table =
                 compile::compile(json, options, true).expect("it has compiled once, and the array costs no step");
-            options.finish(table, serde_json::json!({"type": "array", "items": json}))
+            options.finish(table, &serde_json::json!({"type": "array", "items": json}))
         };
         list.get_or_init(compile).clone()
     }
@@ -149,50 +153,7 @@ impl fmt::Debug for Schema {
     }
 }
 
-/// How to compile a [`Schema`].
-///
-/// ```
-/// use json_sofar::Schema;
-/// use serde_json::json;
-///
-/// let schema = Schema::options()
-///     .resource("https://example.com/score", json!({"type": "number", "maximum": 5}))
-///     .build(&json!({"items": {"$ref": "https://example.com/score"}}))?;
-/// # Ok::<(), json_sofar::Error>(())
-/// ```
-#[derive(Debug, Clone)]
-#[must_use]
-pub struct SchemaOptions {
-    formats: bool,
-    resources: Vec<(String, Value)>,
-    limits: Limits,
-}
-
-impl Default for SchemaOptions {
-    fn default() -> Self {
-        Self { formats: true, resources: Vec::new(), limits: Limits::default() }
-    }
-}
-
 impl SchemaOptions {
-    /// Whether `format` is asserted. Unknown formats are ignored either way.
-    pub fn formats(mut self, asserted: bool) -> Self {
-        self.formats = asserted;
-        self
-    }
-
-    /// Hands in a document that `$ref` may name. Nothing is ever fetched.
-    pub fn resource(mut self, uri: &str, resource: Value) -> Self {
-        self.resources.push((uri.to_owned(), resource));
-        self
-    }
-
-    /// Sets [`Limits::steps`] for compiling, and for working out the smallest value of each subschema.
-    pub fn limits(mut self, limits: Limits) -> Self {
-        self.limits = limits;
-        self
-    }
-
     /// Compiles a schema. One that nothing satisfies compiles too, and refuses everything.
     ///
     /// # Errors
@@ -201,11 +162,17 @@ impl SchemaOptions {
     /// handed in, and [`ErrorKind::Limit`](crate::ErrorKind::Limit) for a schema that is too large.
     pub fn build(&self, schema: &Value) -> Result<Schema, Error> {
         let schema = wrapper::unwrap(schema)?;
-        Ok(self.finish(compile::compile(&schema, self, false)?, schema.into_owned()))
+        Ok(self.finish(compile::compile(&schema, self, false)?, &schema))
     }
 
-    fn finish(&self, table: Table, json: Value) -> Schema {
-        Schema(Arc::new(Compiled { table, json, options: self.clone(), list: OnceLock::new() }))
+    fn finish(&self, table: Table, json: &Value) -> Schema {
+        Schema(Arc::new(Compiled {
+            table,
+            source: Tape::of(json),
+            json: OnceLock::new(),
+            options: self.clone(),
+            list: OnceLock::new(),
+        }))
     }
 }
 

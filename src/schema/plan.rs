@@ -1,9 +1,10 @@
-//! Joins the rules and logic of all subschemas into plans, folding away what the class of a value decides.
+//! Joins the clauses and logic of all subschemas into plans, folding away what the class of a value decides.
 
 use hashbrown::HashMap;
 
 use super::formula::{Formula, Gate};
-use super::table::{Node, NodeId, Plan, RuleId, Table};
+use super::ids::{ClauseId, NodeId, Plan};
+use super::table::{Node, Table};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::kind::Class;
 
@@ -15,14 +16,14 @@ pub(super) enum Term {
     #[default]
     Always,
     Never,
-    Rule(RuleId),
+    Clause(ClauseId),
     Gate(u32),
 }
 
 impl Term {
-    pub(super) fn push<R>(rules: &mut Vec<R>, rule: R) -> Self {
-        rules.push(rule);
-        Self::Rule(rules.len() as RuleId - 1)
+    pub(super) fn push<R>(clauses: &mut Vec<R>, clause: R) -> Self {
+        clauses.push(clause);
+        Self::Clause(clauses.len() as ClauseId - 1)
     }
 }
 
@@ -48,17 +49,17 @@ impl Logic {
     }
 }
 
-/// One subschema as it was written: its own rule for each class, and its logic.
+/// One subschema as it was written: its own clause for each class, and its logic.
 #[derive(Debug, Default)]
 pub(super) struct Source {
-    pub(super) rules: [Term; 7],
+    pub(super) clauses: [Term; 7],
     pub(super) logic: Vec<Logic>,
     pub(super) nullable: bool,
 }
 
 impl Source {
     pub(super) fn never() -> Self {
-        Self { rules: [Term::Never; 7], ..Self::default() }
+        Self { clauses: [Term::Never; 7], ..Self::default() }
     }
 }
 
@@ -79,7 +80,7 @@ pub(super) fn build(sources: &[Source], table: &mut Table, mut steps: usize) -> 
             *plan = match term {
                 Term::Always => Plan::Always,
                 Term::Never => Plan::Never,
-                Term::Rule(rule) => Plan::Rule(rule),
+                Term::Clause(clause) => Plan::Clause(clause),
                 // It is reached only as a term of other formulas, so nothing reads its plan.
                 Term::Gate(_) if !applied => Plan::Always,
                 Term::Gate(gate) => match formulas.entry(gate) {
@@ -95,19 +96,21 @@ pub(super) fn build(sources: &[Source], table: &mut Table, mut steps: usize) -> 
         }
         table.nodes.push(Node::new(table, plans));
     }
+    table.objects.iter_mut().for_each(|clause| clause.prepare_keys(|node| table.nodes[node.index()].refuses_all));
     Ok(())
 }
 
 /// Which nodes are the root, or the subschema of a key, member or item.
 fn applied_directly(table: &Table, count: usize) -> Vec<bool> {
     let mut applied = vec![false; count];
-    let of_arrays = table.arrays.iter().flat_map(|rule| {
-        let others = [rule.rest, rule.unevaluated, rule.contains.map(|contains| contains.node)];
-        rule.prefix.iter().copied().chain(others.into_iter().flatten())
+    let of_arrays = table.arrays.iter().flat_map(|clause| {
+        let others = [clause.rest, clause.unevaluated, clause.contains.map(|contains| contains.node)];
+        clause.prefix.iter().copied().chain(others.into_iter().flatten())
     });
-    let of_objects = table.objects.iter().flat_map(|rule| {
-        let named = rule.properties.iter().map(|property| property.node).chain(rule.patterns.iter().map(|pair| pair.1));
-        named.chain([rule.additional, rule.names, rule.unevaluated].into_iter().flatten())
+    let of_objects = table.objects.iter().flat_map(|clause| {
+        let named =
+            clause.properties.iter().map(|property| property.node).chain(clause.patterns.iter().map(|pair| pair.1));
+        named.chain([clause.additional, clause.names, clause.unevaluated].into_iter().flatten())
     });
     of_arrays.chain(of_objects).chain([NodeId::ROOT]).for_each(|node| applied[node.index()] = true);
     applied
@@ -153,13 +156,13 @@ struct Graph<'t> {
 
 impl Graph<'_> {
     fn join(&mut self, node: NodeId, source: &Source, class: Class) -> Term {
-        let own = source.rules[class as usize];
+        let own = source.clauses[class as usize];
         if source.nullable && class == Class::Null {
             return Term::Always;
         }
         let unevaluated = match (own, class) {
-            (Term::Rule(rule), Class::Array) => self.table.arrays[rule as usize].unevaluated.is_some(),
-            (Term::Rule(rule), Class::Object) => self.table.objects[rule as usize].unevaluated.is_some(),
+            (Term::Clause(clause), Class::Array) => self.table.arrays[clause as usize].unevaluated.is_some(),
+            (Term::Clause(clause), Class::Object) => self.table.objects[clause as usize].unevaluated.is_some(),
             _ => false,
         };
         let rest = if own == Term::Never || source.logic.is_empty() {
@@ -228,16 +231,16 @@ fn flatten(graph: &[(Gate<Term>, NodeId)], top: u32) -> Formula {
         next += 1;
     }
     terms.sort_by_key(|term| match *term {
-        Term::Rule(_) => (0, 0),
+        Term::Clause(_) => (0, 0),
         Term::Always | Term::Never => (1, 0),
         Term::Gate(gate) => (2, gate),
     });
     positions.extend(terms.iter().copied().zip(0..));
-    let (mut rules, mut gates, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut clauses, mut gates, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
     for term in terms {
         let (gate, node) = match term {
-            Term::Rule(rule) => {
-                rules.push(rule);
+            Term::Clause(clause) => {
+                clauses.push(clause);
                 continue;
             }
             Term::Always | Term::Never => (Gate::Constant(term == Term::Always), graph[top as usize].1),
@@ -246,6 +249,6 @@ fn flatten(graph: &[(Gate<Term>, NodeId)], top: u32) -> Formula {
         gates.push(gate);
         nodes.push(node);
     }
-    let is_flat = matches!(&gates[..], [Gate::Any(inputs) | Gate::One(inputs)] if inputs.len() == rules.len());
-    Formula { rules: rules.into(), gates: gates.into(), nodes: nodes.into(), is_flat, tag: None }
+    let is_flat = matches!(&gates[..], [Gate::Any(inputs) | Gate::One(inputs)] if inputs.len() == clauses.len());
+    Formula { clauses: clauses.into(), gates: gates.into(), nodes: nodes.into(), is_flat }
 }

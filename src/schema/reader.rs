@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use referencing::Draft;
+use referencing::{Draft, Vocabulary};
 use serde_json::{Map, Value};
 
 use super::compile::{Compiler, Context, unresolved};
 use super::delegate::Delegate;
-use super::table::{NodeId, Origin};
+use super::ids::NodeId;
+use super::keyword::{AnyKeyword, Keyword, Keywords, declaration};
+use super::table::Origin;
 use crate::base::error::{Error, ErrorKind, Excerpt};
 use crate::base::num::Num;
 
@@ -25,40 +27,6 @@ pub(super) struct Reader<'c, 'r> {
     entries: smallvec::SmallVec<[Entry<'r>; 8]>,
 }
 
-#[derive(Clone, Copy)]
-enum Vocabulary {
-    Core,
-    Validation,
-    Applicator,
-}
-
-/// The name of a keyword that bears on validity, the first and last draft that have it, and its vocabulary.
-fn describe(key: &str) -> Option<(&'static str, Draft, Draft, Vocabulary)> {
-    use Draft::{Draft4, Draft6, Draft7, Draft201909, Draft202012};
-    use Vocabulary::{Applicator, Core, Validation};
-    #[rustfmt::skip]
-    const KEYWORDS: &[(&[&str], Draft, Draft, Vocabulary)] = &[
-        (&["type", "required", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
-           "minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems", "minProperties",
-           "maxProperties"], Draft4, Draft202012, Validation),
-        (&["properties", "additionalProperties", "items", "anyOf", "oneOf", "allOf", "not", "patternProperties",
-           "additionalItems", "dependencies"], Draft4, Draft202012, Applicator),
-        (&["$ref", "default", "format", "nullable"], Draft4, Draft202012, Core),
-        (&["const"], Draft6, Draft202012, Validation),
-        (&["contains", "propertyNames"], Draft6, Draft202012, Applicator),
-        (&["if", "then", "else"], Draft7, Draft202012, Applicator),
-        (&["contentEncoding", "contentMediaType"], Draft7, Draft7, Core),
-        (&["dependentRequired", "minContains", "maxContains"], Draft201909, Draft202012, Validation),
-        (&["dependentSchemas", "unevaluatedProperties", "unevaluatedItems"], Draft201909, Draft202012, Applicator),
-        (&["$recursiveRef"], Draft201909, Draft201909, Core),
-        (&["prefixItems"], Draft202012, Draft202012, Applicator),
-        (&["$dynamicRef"], Draft202012, Draft202012, Core),
-    ];
-    KEYWORDS.iter().find_map(|&(names, first, last, vocabulary)| {
-        names.iter().find(|name| **name == key).map(|&name| (name, first, last, vocabulary))
-    })
-}
-
 /// Whether no keyword at the root of this object could refuse a value. A `type` that names no JSON type, such as
 /// `function`, asserts nothing.
 pub(crate) fn asserts_nothing(root: &Value) -> bool {
@@ -70,7 +38,7 @@ pub(crate) fn asserts_nothing(root: &Value) -> bool {
         "type" => value.as_str().is_none_or(is_type),
         "format" => value.is_string(),
         "default" | "nullable" => false,
-        key => describe(key).is_some(),
+        key => declaration(key).is_some(),
     };
     root.as_object().is_some_and(|members| !members.iter().any(asserts))
 }
@@ -93,28 +61,36 @@ impl<'c, 'r> Reader<'c, 'r> {
     ) -> Self {
         let only_reference = context.draft < Draft::Draft201909 && schema.contains_key("$ref");
         let entry = |(key, value): (&String, &'r Value)| {
-            let described = describe(key).or_else(|| compiler.gemini.then(|| describe(&camel_case(key)))?);
-            let (keyword, first, last, vocabulary) = described?;
+            let described = declaration(key).or_else(|| compiler.gemini.then(|| declaration(&camel_case(key)))?);
+            let (keyword, drafts, vocabulary) = described?;
             let counts = match vocabulary {
                 _ if only_reference => matches!(keyword, "$ref" | "default"),
                 // Gemini's clients send unset fields as `null`.
                 _ if compiler.gemini && value.is_null() => false,
-                Vocabulary::Core => true,
                 Vocabulary::Validation => context.validation,
                 Vocabulary::Applicator => context.applicator,
+                _ => true,
             };
-            (counts && (first..=last).contains(&context.draft)).then_some(Entry { keyword, value })
+            (counts && drafts.contains(&context.draft)).then_some(Entry { keyword, value })
         };
         let entries = schema.iter().filter_map(entry).collect();
         Self { compiler, context, node, entries }
     }
 
-    pub(super) fn get(&self, keyword: &str) -> Option<Entry<'r>> {
-        self.entries.iter().find(|entry| entry.keyword == keyword).copied()
+    pub(super) fn get(&self, keyword: impl Keyword) -> Option<Entry<'r>> {
+        self.entries.iter().find(|entry| entry.keyword == keyword.name()).copied()
     }
 
-    pub(super) fn has_any(&self, keywords: &[&str]) -> bool {
-        self.entries.iter().any(|entry| keywords.contains(&entry.keyword))
+    /// Hands `read` each keyword of a group that is present. It returns the keyword that this one amounts to, or `None`
+    /// if it asserts nothing here. Returns all of those.
+    pub(super) fn each<K: Keyword>(
+        &mut self,
+        mut read: impl FnMut(&mut Self, K, Entry<'r>) -> Result<Option<K>, Error>,
+    ) -> Result<Keywords<K>, Error> {
+        K::ALL.iter().try_fold(Keywords::of(&[]), |all, &keyword| {
+            let Some(entry) = self.get(keyword) else { return Ok(all) };
+            Ok(read(self, keyword, entry)?.map_or(all, |keyword| all.with(keyword)))
+        })
     }
 
     pub(super) fn malformed(&self, entry: Entry<'_>, expected: &str) -> Error {
@@ -128,22 +104,22 @@ impl<'c, 'r> Reader<'c, 'r> {
         error.with_schema_location(location).with_keyword(Some(entry.keyword))
     }
 
-    /// Reads a keyword with `read`, which gives `None` where it is not `expected`.
+    /// Reads a keyword's value with `read`, which gives `None` where that is not `expected`.
     pub(super) fn read<T>(
         &self,
-        keyword: &str,
+        entry: Entry<'r>,
         expected: &str,
         read: impl FnOnce(&'r Value) -> Option<T>,
-    ) -> Result<Option<T>, Error> {
-        self.get(keyword).map(|entry| read(entry.value).ok_or_else(|| self.malformed(entry, expected))).transpose()
+    ) -> Result<T, Error> {
+        read(entry.value).ok_or_else(|| self.malformed(entry, expected))
     }
 
-    pub(super) fn number(&self, keyword: &str) -> Result<Option<Num>, Error> {
-        self.read(keyword, "a number", |value| Num::of(value.as_number()?))
+    pub(super) fn text(&self, entry: Entry<'r>) -> Result<&'r str, Error> {
+        self.read(entry, "a string", Value::as_str)
     }
 
-    pub(super) fn count(&self, keyword: &str) -> Result<Option<usize>, Error> {
-        self.read(keyword, "a whole number that is not negative", |value| {
+    pub(super) fn count(&self, entry: Entry<'r>) -> Result<usize, Error> {
+        self.read(entry, "a whole number that is not negative", |value| {
             // Protocol buffers write 64-bit integers as strings.
             let quoted = value.as_str().filter(|_| self.compiler.gemini).and_then(Num::parse);
             let count = quoted.or_else(|| Num::of(value.as_number()?))?;
@@ -151,42 +127,35 @@ impl<'c, 'r> Reader<'c, 'r> {
         })
     }
 
-    pub(super) fn map(&self, keyword: &str) -> Result<impl Iterator<Item = (&'r String, &'r Value)> + use<'r>, Error> {
-        Ok(self.read(keyword, "an object", Value::as_object)?.into_iter().flatten())
+    pub(super) fn members(&self, entry: Entry<'r>) -> Result<&'r Map<String, Value>, Error> {
+        self.read(entry, "an object", Value::as_object)
     }
 
-    pub(super) fn child(
-        &mut self,
-        keyword: &'static str,
-        name: Option<&str>,
-        value: &'r Value,
-    ) -> Result<NodeId, Error> {
-        self.compiler.child(value, self.context, Origin::under(self.node, keyword, name))
+    /// The node of the subschema that stands under a keyword, and there under `name`.
+    pub(super) fn child(&mut self, entry: Entry<'r>, name: &str, value: &'r Value) -> Result<NodeId, Error> {
+        self.compiler.child(value, self.context, Origin::under(self.node, entry.keyword, Some(name)))
     }
 
-    pub(super) fn subschema(&mut self, keyword: &'static str) -> Result<Option<NodeId>, Error> {
-        self.get(keyword).map(|entry| self.child(keyword, None, entry.value)).transpose()
+    pub(super) fn subschema(&mut self, entry: Entry<'r>) -> Result<NodeId, Error> {
+        self.compiler.child(entry.value, self.context, Origin::under(self.node, entry.keyword, None))
     }
 
-    pub(super) fn subschemas(&mut self, keyword: &'static str) -> Result<Option<Vec<NodeId>>, Error> {
-        let may_be_empty = matches!(keyword, "items" | "prefixItems");
+    pub(super) fn subschemas(&mut self, entry: Entry<'r>, may_be_empty: bool) -> Result<Vec<NodeId>, Error> {
         let list = |value: &'r Value| value.as_array().filter(|list| may_be_empty || !list.is_empty());
-        let Some(list) = self.read(keyword, "an array of at least one schema", list)? else { return Ok(None) };
-        let child = |(index, value): (usize, _)| self.child(keyword, Some(&index.to_string()), value);
-        list.iter().enumerate().map(child).collect::<Result<_, _>>().map(Some)
+        let list = self.read(entry, "an array of at least one schema", list)?;
+        list.iter().enumerate().map(|(index, value)| self.child(entry, &index.to_string(), value)).collect()
     }
 
-    pub(super) fn reference(&mut self, keyword: &'static str) -> Result<Option<NodeId>, Error> {
-        let Some(reference) = self.read(keyword, "a string", Value::as_str)? else { return Ok(None) };
+    pub(super) fn reference(&mut self, keyword: AnyKeyword, entry: Entry<'r>) -> Result<NodeId, Error> {
+        let reference = self.text(entry)?;
         let resolver = &self.context.resolver;
         let resolved = match keyword {
-            "$dynamicRef" => resolver.lookup_dynamic_ref(reference),
-            "$recursiveRef" => resolver.lookup_recursive_ref(),
+            AnyKeyword::DynamicRef => resolver.lookup_dynamic_ref(reference),
+            AnyKeyword::RecursiveRef => resolver.lookup_recursive_ref(),
             _ => resolver.lookup(reference),
         };
-        let entry = Entry { keyword, value: &Value::Null };
         let resolved = resolved.map_err(|error| self.located(unresolved(error), entry))?;
-        Ok(Some(self.compiler.target(resolved, reference)))
+        Ok(self.compiler.target(resolved, reference))
     }
 
     /// The delegate for these keywords together; equal ones are shared. Only a pattern can be malformed, and it is

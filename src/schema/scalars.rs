@@ -1,4 +1,4 @@
-//! The rules for numbers and strings, and the verdict of a subschema on a scalar.
+//! The clauses for numbers and strings, and their checks.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -7,16 +7,16 @@ use jsonschema::json::JsonNumber;
 use smallvec::SmallVec;
 
 use super::delegate::Delegate;
-use super::formula::Verdict;
-use super::listing::Listing;
-use super::table::{Keyword, Node, NodeId, Plan, Table};
-use crate::base::kind::{Class, Literal, Spelling};
+use super::ids::{NodeId, Verdict};
+use super::keyword::{Failure, Keywords, NumberKeyword, StringKeyword};
+use super::string_set::StringSet;
+use crate::base::kind::{Class, Literal};
 use crate::base::name::{Name, NameBuf};
 use crate::base::num::Num;
 
-/// Whether a number must be whole.
+/// Whether a number must be an integer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) enum Whole {
+pub(crate) enum Integers {
     #[default]
     No,
     ByValue,
@@ -31,9 +31,10 @@ pub(crate) struct Bound {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct NumberRule {
+pub(crate) struct NumberClause {
     pub(crate) node: NodeId,
-    pub(crate) whole: Whole,
+    pub(crate) keywords: Keywords<NumberKeyword>,
+    pub(crate) integers: Integers,
     pub(crate) minimum: Option<Bound>,
     pub(crate) maximum: Option<Bound>,
     /// The divisor, and the delegate that tests it.
@@ -42,26 +43,28 @@ pub(crate) struct NumberRule {
     pub(crate) choices: Option<Box<[Num]>>,
 }
 
-impl NumberRule {
-    pub(crate) fn check(&self, number: Num) -> Result<(), Keyword> {
-        let whole = match number {
-            Num::Integer(_) => true,
-            Num::Float(_) | Num::Big(..) => match self.whole {
-                Whole::No => true,
-                Whole::ByValue => number.is_whole(),
-                Whole::BySpelling => number.to_number().is_written_as_integer(),
-            },
+impl NumberClause {
+    pub(super) fn new(node: NodeId, integers: Integers, choices: Option<Box<[Num]>>) -> Self {
+        Self { node, keywords: Keywords::of(&[]), integers, minimum: None, maximum: None, multiple_of: None, choices }
+    }
+
+    pub(crate) fn check(&self, number: Num) -> Result<(), Failure> {
+        let has_type = match self.integers {
+            Integers::No => true,
+            Integers::ByValue => number.is_whole(),
+            Integers::BySpelling => number.to_number().is_written_as_integer(),
         };
-        match &self.multiple_of {
-            _ if !whole => Err(Keyword::Type),
-            _ if self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number.rounded()).is_err()) => {
-                Err(Keyword::Enum)
-            }
-            _ if is_beyond(number, self.minimum, Ordering::Less) => Err(Keyword::Minimum),
-            _ if is_beyond(number, self.maximum, Ordering::Greater) => Err(Keyword::Maximum),
-            Some((_, delegate)) if !delegate.divides(number) => Err(Keyword::Delegate(0)),
-            _ => Ok(()),
+        if !has_type || self.choices.as_ref().is_some_and(|choices| choices.binary_search(&number.rounded()).is_err()) {
+            return Err(Failure::Unlisted);
         }
+        let fails = |keyword: &NumberKeyword| match keyword {
+            NumberKeyword::Minimum | NumberKeyword::ExclusiveMinimum => is_beyond(number, self.minimum, Ordering::Less),
+            NumberKeyword::Maximum | NumberKeyword::ExclusiveMaximum => {
+                is_beyond(number, self.maximum, Ordering::Greater)
+            }
+            NumberKeyword::MultipleOf => self.multiple_of.as_ref().is_some_and(|(_, it)| !it.divides(number)),
+        };
+        self.keywords.into_iter().find(fails).map_or(Ok(()), |keyword| Err(Failure::Number(keyword)))
     }
 }
 
@@ -73,16 +76,28 @@ fn is_beyond(number: Num, bound: Option<Bound>, side: Ordering) -> bool {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct StringRule {
+pub(crate) struct StringClause {
     pub(crate) node: NodeId,
+    pub(crate) keywords: Keywords<StringKeyword>,
     pub(crate) min_length: usize,
     pub(crate) max_length: usize,
-    pub(crate) choices: Option<Arc<Listing>>,
-    /// Its pattern, format and content checks.
+    pub(crate) choices: Option<Arc<StringSet>>,
+    /// One for each of its keywords that `jsonschema` decides, in their order.
     pub(crate) delegates: SmallVec<[Arc<Delegate>; 2]>,
 }
 
-impl StringRule {
+impl StringClause {
+    pub(super) fn new(node: NodeId, choices: Option<Arc<StringSet>>) -> Self {
+        Self {
+            node,
+            keywords: Keywords::of(&[]),
+            min_length: 0,
+            max_length: usize::MAX,
+            choices,
+            delegates: SmallVec::new(),
+        }
+    }
+
     /// The choices that begin with `prefix`; `None` without an `enum`.
     pub(crate) fn fits(&self, prefix: &str) -> Option<&[NameBuf]> {
         Some(self.choices.as_ref()?.starting_with(prefix))
@@ -90,27 +105,58 @@ impl StringRule {
 
     /// The verdict on a whole string. It is `Pending` only if a pattern has given up.
     #[inline(always)]
-    pub(crate) fn check(&self, text: &mut impl Text) -> Result<Verdict, Keyword> {
+    pub(crate) fn check(&self, text: &mut impl Text) -> Result<Verdict, Failure> {
+        use StringKeyword::*;
         if self.choices.as_ref().is_some_and(|choices| !text.is_among(choices)) {
-            return Err(Keyword::Enum);
+            return Err(Failure::Unlisted);
         }
-        self.check_max_length(text)?;
-        if !self.is_long_enough(text) {
-            return Err(Keyword::MinLength);
+        let mut delegates = self.delegates.iter();
+        self.judge_keywords(
+            #[inline(always)]
+            |keyword| match keyword {
+                MaxLength => (!self.is_too_long(text)).into(),
+                MinLength => self.is_long_enough(text).into(),
+                Pattern | Format | ContentMediaType | ContentEncoding => {
+                    delegates.next().map_or(Verdict::Fail, |it| text.test(it))
+                }
+            },
+        )
+    }
+
+    /// The verdict of all keywords but the delegates on the strings that begin with `text`.
+    #[inline(always)]
+    pub(crate) fn judge_prefix(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Failure> {
+        use StringKeyword::*;
+        if self.choices.as_ref().is_some_and(|choices| !choices.has_start(text, &mut progress.choice)) {
+            return Err(Failure::Unlisted);
         }
-        self.delegates.iter().zip(0..).try_fold(Verdict::Pass, |all, (delegate, position)| match text.test(delegate) {
-            Verdict::Fail => Err(Keyword::Delegate(position)),
-            verdict => Ok(all.min(verdict)),
-        })
+        let text = &mut (text, progress);
+        let verdict = self.judge_keywords(
+            #[inline(always)]
+            |keyword| match keyword {
+                MaxLength => Verdict::Pending.min((!self.is_too_long(text)).into()),
+                MinLength => Verdict::Pending.max(self.is_long_enough(text).into()),
+                Pattern | Format | ContentMediaType | ContentEncoding => Verdict::Pass,
+            },
+        )?;
+        Ok(if self.choices.is_some() { Verdict::Pending } else { verdict })
     }
 
     #[inline(always)]
-    fn check_max_length(&self, text: &mut impl Text) -> Result<(), Keyword> {
-        if text.bytes() > self.max_length && text.characters() > self.max_length {
-            Err(Keyword::MaxLength)
-        } else {
-            Ok(())
-        }
+    fn judge_keywords(&self, mut judge: impl FnMut(StringKeyword) -> Verdict) -> Result<Verdict, Failure> {
+        self.keywords.into_iter().try_fold(
+            Verdict::Pass,
+            #[inline(always)]
+            |all, keyword| match judge(keyword) {
+                Verdict::Fail => Err(Failure::String(keyword)),
+                verdict => Ok(all.min(verdict)),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn is_too_long(&self, text: &mut impl Text) -> bool {
+        text.bytes() > self.max_length && text.characters() > self.max_length
     }
 
     #[inline(always)]
@@ -118,21 +164,9 @@ impl StringRule {
         text.bytes().div_ceil(4) >= self.min_length || text.characters() >= self.min_length
     }
 
-    /// The verdict of all keywords but the delegates on the strings that begin with `text`.
+    /// As [`judge_prefix`](Self::judge_prefix), for all keywords. A delegate waits for the end of the string.
     #[inline(always)]
-    pub(crate) fn judge_prefix(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Keyword> {
-        if self.choices.as_ref().is_some_and(|choices| !choices.has_start(text, &mut progress.choice)) {
-            return Err(Keyword::Enum);
-        }
-        let text = &mut (text, progress);
-        self.check_max_length(text)?;
-        let is_met = self.choices.is_none() && self.max_length == usize::MAX && self.is_long_enough(text);
-        Ok(if is_met { Verdict::Pass } else { Verdict::Pending })
-    }
-
-    /// The same for all keywords: a delegate waits for the end.
-    #[inline(always)]
-    pub(crate) fn judge_open(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Keyword> {
+    pub(crate) fn judge_open(&self, text: Name<'_>, progress: &mut Progress) -> Result<Verdict, Failure> {
         let verdict = self.judge_prefix(text, progress)?;
         Ok(if self.delegates.is_empty() { verdict } else { Verdict::Pending })
     }
@@ -148,7 +182,7 @@ impl StringRule {
 pub(crate) trait Text {
     fn bytes(&self) -> usize;
     fn characters(&mut self) -> usize;
-    fn is_among(&self, choices: &Listing) -> bool;
+    fn is_among(&self, choices: &StringSet) -> bool;
     fn test(&mut self, delegate: &Delegate) -> Verdict;
 }
 
@@ -164,7 +198,7 @@ impl Text for (Name<'_>, &mut Progress) {
     }
 
     #[inline(always)]
-    fn is_among(&self, choices: &Listing) -> bool {
+    fn is_among(&self, choices: &StringSet) -> bool {
         choices.has(self.0)
     }
 
@@ -179,7 +213,7 @@ impl Text for (Name<'_>, &mut Progress) {
 pub(crate) struct Progress {
     bytes: usize,
     characters: usize,
-    /// Of many choices, the one that it could become then.
+    /// Under a long `enum`, the position of a choice that the string could still become.
     choice: usize,
 }
 
@@ -226,75 +260,5 @@ impl<'a> Scalar<'a> {
             Self::Number(_) => Class::Number,
             Self::String(_) | Self::Prefix(_) => Class::String,
         }
-    }
-}
-
-impl Table {
-    /// The verdict of one rule of the scalar's class, or the keyword that it fails.
-    #[inline(always)]
-    pub(crate) fn check_rule(
-        &self,
-        rule: u32,
-        scalar: Scalar<'_>,
-        progress: &mut Progress,
-    ) -> Result<Verdict, Keyword> {
-        match scalar {
-            Scalar::Literal(_) => Ok(Verdict::Pass),
-            Scalar::Number(number) => self.numbers[rule as usize].check(number).map(|()| Verdict::Pass),
-            Scalar::String(text) => self.strings[rule as usize].check(&mut (text, progress)),
-            Scalar::Prefix(text) => self.strings[rule as usize].judge_open(text, progress),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn judge(&self, plan: Plan, scalar: Scalar<'_>, progress: &mut Progress) -> Verdict {
-        self.evaluate(
-            plan,
-            #[inline(always)]
-            |_, rule| self.check_rule(rule, scalar, progress).unwrap_or(Verdict::Fail),
-        )
-    }
-
-    pub(crate) fn accepts(&self, node: NodeId, scalar: Scalar<'_>) -> bool {
-        self.verdict(node, scalar) == Verdict::Pass
-    }
-
-    pub(crate) fn verdict(&self, node: NodeId, scalar: Scalar<'_>) -> Verdict {
-        self.judge(self.plan(node, scalar.class()), scalar, &mut Progress::default())
-    }
-
-    /// As [`accepts`](Self::accepts), and quick for most strings. The name is made only for the others.
-    #[inline(always)]
-    pub(crate) fn accepts_string<'a>(&self, node: &Node, length: usize, text: impl FnOnce() -> Name<'a>) -> bool {
-        if node.glance.takes_string(length) {
-            return true;
-        }
-        let text = text();
-        match node.glance.lists(text) {
-            Some(holds) => holds,
-            None => self.string_holds(node, text.text(), text.head()),
-        }
-    }
-
-    #[inline(never)]
-    fn string_holds(&self, node: &Node, text: &str, head: u128) -> bool {
-        let (text, progress) = (Name::from_parts(text, head), &mut Progress::default());
-        match node.plans[Class::String as usize] {
-            Plan::Rule(rule) => self.strings[rule as usize].check(&mut (text, progress)) == Ok(Verdict::Pass),
-            plan => self.judge(plan, Scalar::String(text), progress) == Verdict::Pass,
-        }
-    }
-
-    /// The same for a number. `start` is the first bytes of `text`, and perhaps of what follows it.
-    #[inline(always)]
-    pub(crate) fn accepts_number(&self, node: &Node, text: &str, start: u128, spelling: Spelling) -> bool {
-        node.glance.takes_number(start, spelling) || self.number_holds(node, text)
-    }
-
-    #[inline(never)]
-    fn number_holds(&self, node: &Node, text: &str) -> bool {
-        let verdict =
-            |number| self.judge(node.plans[Class::Number as usize], Scalar::Number(number), &mut Progress::default());
-        Num::parse(text).map(verdict) == Some(Verdict::Pass)
     }
 }

@@ -1,62 +1,50 @@
 //! The compiled form of a schema.
 
+use std::any::Any;
 use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::containers::{ArrayRule, ObjectRule};
+use super::containers::{ArrayClause, ObjectClause};
 use super::formula::Formula;
-use super::glance::Glance;
-use super::scalars::{NumberRule, StringRule};
-use super::size::Sizes;
-use crate::base::kind::Class;
+use super::ids::{ClauseId, NodeId, Plan};
+use super::scalars::{NumberClause, StringClause};
+use super::summary::{ContainerSummary, NumberSummary, StringSummary};
+use crate::base::kind::{Class, Container};
 use crate::base::limits::Limits;
 
-/// A subschema.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct NodeId(pub(super) u32);
-
-impl NodeId {
-    /// What stands for an absent subschema, which allows anything.
-    pub(crate) const ANY: Self = Self(0);
-    pub(crate) const ROOT: Self = Self(1);
-    /// No table has it.
-    pub(crate) const NONE: Self = Self(u32::MAX);
-
-    #[inline(always)]
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// An index into the rules of one class.
-pub(crate) type RuleId = u32;
-
-/// What a subschema asks of a value of one class.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Plan {
-    Always,
-    Never,
-    Rule(RuleId),
-    Formula(u32),
-}
-
+/// The compiled summary of a subschema: a plan for each class of value, and what the fast paths go by.
 #[derive(Debug, Clone)]
 pub(crate) struct Node {
     pub(crate) plans: [Plan; 7],
     pub(crate) accepts_all: bool,
     pub(crate) refuses_all: bool,
-    pub(crate) glance: Glance,
+    pub(crate) strings: StringSummary,
+    pub(crate) numbers: NumberSummary,
+    arrays: ContainerSummary,
+    objects: ContainerSummary,
 }
 
 impl Node {
     pub(super) fn new(table: &Table, plans: [Plan; 7]) -> Self {
+        let of = |container: Container| match plans[Class::from(container) as usize] {
+            Plan::Clause(clause) => table.summary(container, clause),
+            _ => ContainerSummary::GENERAL,
+        };
         Self {
             plans,
             accepts_all: plans == [Plan::Always; 7],
             refuses_all: plans == [Plan::Never; 7],
-            glance: Glance::of(table, &plans),
+            strings: StringSummary::of(plans[Class::String as usize], &table.strings),
+            numbers: NumberSummary::of(plans[Class::Number as usize], &table.numbers),
+            arrays: of(Container::Array),
+            objects: of(Container::Object),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn summary(&self, container: Container) -> &ContainerSummary {
+        if container == Container::Array { &self.arrays } else { &self.objects }
     }
 }
 
@@ -72,64 +60,24 @@ pub(crate) struct Origin {
     /// Whether it names its one value with `const`.
     pub(super) has_const: bool,
     pub(super) default: Option<Box<Value>>,
-    /// With the steps that the search for it took.
-    pub(crate) witness: OnceLock<(Option<Box<Witness>>, usize)>,
-}
-
-/// The value that stands in where a subschema's is missing.
-#[derive(Debug, Clone)]
-pub(crate) struct Witness {
-    pub(crate) supplied: crate::tape::Supplied,
-    /// The steps that each use of it is charged, so that many uses of a large one cannot exhaust memory.
-    pub(crate) size: usize,
-    pub(crate) is_default: bool,
-    /// Whether no other value satisfies the subschema.
-    pub(crate) is_only: bool,
-}
-
-/// A keyword that a value can fail.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Keyword {
-    Type,
-    Enum,
-    Minimum,
-    Maximum,
-    MinLength,
-    MaxLength,
-    /// One of those left to `jsonschema`, by its position in the rule.
-    Delegate(u32),
-    MinItems,
-    MaxItems,
-    UniqueItems,
-    MinContains,
-    MaxContains,
-    MinProperties,
-    MaxProperties,
-    Required,
-    DependentRequired,
-    PropertyNames,
-    /// A key or an item where the subschema is `false`.
-    Unwanted(NodeId),
-    /// The subschema of a member or an item.
-    Child,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Table {
     pub(crate) nodes: Vec<Node>,
     pub(crate) origins: Vec<Origin>,
-    pub(crate) numbers: Vec<NumberRule>,
-    pub(crate) strings: Vec<StringRule>,
-    pub(crate) arrays: Vec<ArrayRule>,
-    pub(crate) objects: Vec<ObjectRule>,
+    pub(crate) numbers: Vec<NumberClause>,
+    pub(crate) strings: Vec<StringClause>,
+    pub(crate) arrays: Vec<ArrayClause>,
+    pub(crate) objects: Vec<ObjectClause>,
     pub(crate) formulas: Vec<Formula>,
     /// Whether some `unevaluated*` keyword depends on which other subschemas hold.
     pub(crate) annotates: bool,
     /// Whether some pattern may give up on a string.
     pub(crate) backtracks: bool,
     pub(crate) steps: usize,
-    /// Boxed, so that the compiler knows that nothing in the table itself ever changes.
-    pub(super) sizes: Box<OnceLock<Sizes>>,
+    /// What completions work out once. It is boxed, so that the compiler knows that the table itself never changes.
+    pub(crate) cache: Box<OnceLock<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Table {
@@ -157,13 +105,22 @@ impl Table {
         self.plan(node, class) != Plan::Never
     }
 
-    /// The rules that a plan consults.
+    /// The clauses that a plan consults.
     #[inline(always)]
-    pub(crate) fn rules<'a>(&'a self, plan: &'a Plan) -> &'a [RuleId] {
+    pub(crate) fn clauses<'a>(&'a self, plan: &'a Plan) -> &'a [ClauseId] {
         match plan {
             Plan::Always | Plan::Never => &[],
-            Plan::Rule(rule) => std::slice::from_ref(rule),
-            Plan::Formula(formula) => &self.formulas[*formula as usize].rules,
+            Plan::Clause(clause) => std::slice::from_ref(clause),
+            Plan::Formula(formula) => &self.formulas[*formula as usize].clauses,
+        }
+    }
+
+    /// The summary of one clause, for when it is the only live one of a union.
+    #[inline(always)]
+    pub(crate) fn summary(&self, container: Container, clause: ClauseId) -> ContainerSummary {
+        match container {
+            Container::Array => ContainerSummary::of_array(clause, &self.arrays[clause as usize]),
+            Container::Object => ContainerSummary::of_object(clause, &self.objects[clause as usize]),
         }
     }
 

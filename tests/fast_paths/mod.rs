@@ -20,13 +20,32 @@ use support::streaming::any_mode;
 use support::trial::Trial;
 
 #[test]
-fn outlines_change_nothing() {
+fn summaries_change_nothing() {
     for_all(2, |dice| {
         let trial = Trial::generate(dice, Keywords::All).with_few_steps();
         let options = any_mode(dice, trial.options);
         let strict = Document::strict(&dice.pick(&trial.values), dice.seed()).text.into_bytes();
         for text in [strict, reply(dice, &trial.values)] {
             check_shortcuts(options, &trial.schema, &text, dice.seed(), &trial.source);
+        }
+    });
+}
+
+#[test]
+fn completing_directly_gives_what_the_search_would() {
+    for_all(2, |dice| {
+        let keywords = dice.pick(&[Keywords::Basic, Keywords::All]);
+        let trial = Trial::generate(dice, keywords).with_few_steps();
+        for document in trial.documents(dice.seed()) {
+            let options = trial.options.strict(true);
+            let mut parsers = [options, options.without_fast_paths()].map(|options| options.build(&trial.schema));
+            for (index, byte) in document.text.bytes().enumerate() {
+                let [direct, searched] = parsers.each_mut().map(|parser| {
+                    _ = parser.push([byte]);
+                    parser.complete().map(|stop| (stop.to_string(), stop.marks().to_vec()))
+                });
+                assert_eq!(direct, searched, "{}", trial.at(&document, index + 1));
+            }
         }
     });
 }
@@ -45,7 +64,7 @@ fn whole_tokens_and_blocks_change_nothing() {
 }
 
 #[test]
-fn expected_keys_tags_and_unique_items_change_nothing() {
+fn expected_keys_unions_and_unique_items_change_nothing() {
     for_all(4, |dice| {
         let (source, text) = records(dice);
         let (options, schema) = (any_mode(dice, Parser::options()), Schema::new(&source).unwrap());

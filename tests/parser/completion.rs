@@ -4,9 +4,8 @@ use json_sofar::{ErrorKind, Limits, Parser, Schema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::harness::{fed, for_all, json, kind, schema};
+use crate::harness::{fed, json, kind, schema};
 use crate::support::cutoffs::Tally;
-use crate::support::schemas::Keywords;
 use crate::support::trial::Trial;
 
 const GRADE: &str = r#"{
@@ -94,27 +93,6 @@ fn hard_schemas_complete_at_every_cutoff() {
         (0..4).for_each(|seed| tally.add(&trial, 1_000, seed));
     }
     tally.assert_gave_up_on_at_most(0.0);
-}
-
-/// Containers with one live rule skip the search. A second rule on the root, which asks nothing, forces it.
-#[test]
-fn skipping_the_search_gives_what_the_search_would() {
-    for_all(4, |dice| {
-        let trial = Trial::generate(dice, Keywords::Basic);
-        let Value::Object(mut searched) = trial.source.clone() else { return };
-        searched.insert("allOf".into(), json!([{"maxProperties": 1000, "maxItems": 1000}]));
-        let searched = json_sofar::Schema::new(&searched.into()).unwrap();
-        for document in trial.documents(dice.seed()).filter(|document| trial.is_valid(document)) {
-            let mut parsers = [&trial.schema, &searched].map(Parser::strict);
-            for (index, byte) in document.text.bytes().enumerate() {
-                let [direct, searched] = parsers.each_mut().map(|parser| {
-                    parser.push([byte]).unwrap();
-                    parser.complete().map(|stop| (stop.to_value(), stop.marks().to_vec())).unwrap()
-                });
-                assert_eq!(direct, searched, "{}", trial.at(&document, index + 1));
-            }
-        }
-    });
 }
 
 #[test]

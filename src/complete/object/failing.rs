@@ -1,4 +1,4 @@
-//! The ways in which an object can fail a rule that it must not satisfy, or differ from a value.
+//! The ways in which an object can fail a clause that it must not satisfy, or differ from a value.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -6,18 +6,20 @@ use std::rc::Rc;
 use serde_json::Value;
 use smallvec::SmallVec;
 
-use super::{Draft, Member};
+use super::draft::{Draft, Member};
 use crate::base::kind::Class;
 use crate::base::name::Name;
 use crate::complete::choices::Choices;
+use crate::complete::cutoff::Child;
+use crate::complete::goal::{Goal, add_goal, shunned};
 use crate::complete::implied::are_disjoint;
-use crate::complete::open::{Child, Fate};
+use crate::complete::open::Fate;
 use crate::complete::select::Pick;
+use crate::complete::solver::Solver;
 use crate::complete::stray::Stray;
-use crate::complete::{Goal, Solver, add_goal, shunned};
-use crate::schema::{ObjectRule, Scalar};
+use crate::schema::{ObjectClause, Scalar};
 
-/// One way to make a rule fail, or to differ from a value.
+/// One way to make a clause fail, or to differ from a value.
 #[derive(Clone)]
 enum Way<'a> {
     /// It is so already.
@@ -46,10 +48,10 @@ impl<'a> Solver<'a> {
             return None;
         }
         for &pick in &draft.selection.failing {
-            if !draft.open.is_some_and(|open| open.has_failed(pick.thread, draft.fate)) {
-                let rule = &self.table.objects[pick.rule];
-                let mut ways = draft.ways_to_fail(pick, rule);
-                let way = self.choose_way(&mut ways, choices, |solver| solver.with_new_member(draft, rule))?;
+            if !draft.open.is_some_and(|open| open.has_failed(pick.branch, draft.fate)) {
+                let clause = &self.table.objects[pick.clause];
+                let mut ways = draft.ways_to_fail(pick, clause);
+                let way = self.choose_way(&mut ways, choices, |solver| solver.with_new_member(draft, clause))?;
                 self.take(draft, way)?;
             }
         }
@@ -123,19 +125,19 @@ impl<'a> Solver<'a> {
         Some(())
     }
 
-    /// A member that `rule` does not name, and refuses.
-    fn with_new_member(&mut self, draft: &Draft<'_, 'a>, rule: &'a ObjectRule) -> Option<Way<'a>> {
+    /// A member that `clause` does not name, and refuses.
+    fn with_new_member(&mut self, draft: &Draft<'_, 'a>, clause: &'a ObjectClause) -> Option<Way<'a>> {
         let can_fail = |node| !draft.table.node(node).accepts_all;
-        let unnamed = |name: &str| rule.find(Name::new(name), Name::new(name).hash()).is_none();
-        let patterns = rule
+        let unnamed = |name: &str| clause.find(Name::new(name), Name::new(name).hash()).is_none();
+        let patterns = clause
             .patterns
             .iter()
             .filter(|(_, node)| can_fail(*node))
             .map(|(pattern, node)| (Some(Goal::Matches(pattern.clone())), Some(*node)));
-        let additional = rule.additional.filter(|&node| can_fail(node)).map(|node| (None, Some(node)));
-        let names = rule.names.map(|node| (Some(Goal::Fails(node)), None));
+        let additional = clause.additional.filter(|&node| can_fail(node)).map(|node| (None, Some(node)));
+        let names = clause.names.map(|node| (Some(Goal::Fails(node)), None));
         additional.into_iter().chain(patterns).chain(names).find_map(|(of_name, node)| {
-            let is_other = |name: &str| of_name.is_some() || rule.matching_patterns(name).next().is_none();
+            let is_other = |name: &str| of_name.is_some() || clause.matching_patterns(name).next().is_none();
             let name =
                 self.new_name(draft, of_name.as_slice(), |name| (node.is_none() || unnamed(name)) && is_other(name))?;
             Some(Way::With(name, node.map(Goal::Fails)))
@@ -145,35 +147,35 @@ impl<'a> Solver<'a> {
 
 impl<'a> Draft<'_, 'a> {
     /// Those that add nothing come first.
-    fn ways_to_fail(&self, pick: Pick, rule: &'a ObjectRule) -> SmallVec<[Way<'a>; 4]> {
-        let name = |property: usize| rule.properties[property].name.text();
+    fn ways_to_fail(&self, pick: Pick, clause: &'a ObjectClause) -> SmallVec<[Way<'a>; 4]> {
+        let name = |property: usize| clause.properties[property].name.text();
         let lacks = |&property: &usize| !self.has_property(pick, property);
         let is_barred = |property: usize| self.goals_for(name(property)).is_none();
         let refuses_key = |member: &Member<'_>| {
-            rule.names.is_some_and(|names| !self.table.accepts(names, Scalar::string(&member.name)))
+            clause.names.is_some_and(|names| !self.table.accepts(names, Scalar::string(&member.name)))
         };
         // So the tag that picks one branch of a union fails all the others.
         let refuses_value = |member: &Member<'_>| {
             let key = Name::new(&member.name);
-            rule.property(key, key.hash()).is_some_and(|(_, property)| {
+            clause.property(key, key.hash()).is_some_and(|(_, property)| {
                 member
                     .goals
                     .iter()
                     .any(|goal| matches!(*goal, Goal::Holds(node) if are_disjoint(self.table, node, property.node)))
             })
         };
-        if self.len() > rule.max_properties
+        if self.len() > clause.max_properties
             || self.unsettled().any(refuses_value)
             || self.unsettled().any(refuses_key)
-            || (0..rule.required).filter(lacks).any(is_barred)
+            || (0..clause.required).filter(lacks).any(is_barred)
         {
             return smallvec::smallvec![Way::Done];
         }
         let mut ways: SmallVec<_> =
-            (0..rule.required).filter(lacks).map(|property| Way::Without(name(property).into())).collect();
-        ways.extend((self.len() < rule.min_properties).then(|| Way::AtMost(rule.min_properties - 1)));
+            (0..clause.required).filter(lacks).map(|property| Way::Without(name(property).into())).collect();
+        ways.extend((self.len() < clause.min_properties).then(|| Way::AtMost(clause.min_properties - 1)));
         for member in self.unsettled() {
-            rule.each_subschema(Name::new(&member.name), |node| {
+            clause.each_subschema(Name::new(&member.name), |node| {
                 let goal = Goal::Fails(node);
                 if self.table.node(node).refuses_all {
                     ways.insert(0, Way::Done);
@@ -185,17 +187,19 @@ impl<'a> Draft<'_, 'a> {
                 }
             });
         }
-        let unmet = rule.dependencies.iter().filter(|(key, needed)| key != needed && lacks(needed));
+        let unmet = clause.dependencies.iter().filter(|(key, needed)| key != needed && lacks(needed));
         ways.extend(unmet.map(|&(key, needed)| Way::Unmet(name(key), name(needed))));
         let spoilable =
-            |&property: &usize| !self.table.node(rule.properties[property].node).accepts_all && !is_barred(property);
+            |&property: &usize| !self.table.node(clause.properties[property].node).accepts_all && !is_barred(property);
         if !matches!(ways.first(), Some(Way::Done)) {
-            let new = (0..rule.properties.len()).filter(lacks).filter(spoilable);
+            let new = (0..clause.properties.len()).filter(lacks).filter(spoilable);
             ways.extend(
-                new.map(|property| Way::With(name(property).into(), Some(Goal::Fails(rule.properties[property].node)))),
+                new.map(|property| {
+                    Way::With(name(property).into(), Some(Goal::Fails(clause.properties[property].node)))
+                }),
             );
         }
-        ways.extend((rule.max_properties < self.most).then(|| Way::AtLeast(rule.max_properties + 1)));
+        ways.extend((clause.max_properties < self.most).then(|| Way::AtLeast(clause.max_properties + 1)));
         ways
     }
 

@@ -9,12 +9,12 @@ use crate::base::name::{Name, NameBuf};
 const FEW: usize = 8;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Listing {
+pub(crate) struct StringSet {
     sorted: Box<[NameBuf]>,
     index: Index,
 }
 
-impl Listing {
+impl StringSet {
     pub(super) fn new(mut strings: Vec<&str>) -> Self {
         strings.sort_unstable();
         strings.dedup();
@@ -52,7 +52,7 @@ impl Listing {
     }
 }
 
-impl Deref for Listing {
+impl Deref for StringSet {
     type Target = [NameBuf];
 
     #[inline(always)]
@@ -72,7 +72,7 @@ mod tests {
             let stem = "é".repeat(rng.usize(..20));
             let mut word = || (0..rng.usize(..5)).fold(stem.clone(), |word, _| word + ["a", "b", "\0"][rng.usize(..3)]);
             let words: Vec<_> = (0..count).map(|_| word()).collect();
-            let (listing, mut last) = (Listing::new(words.iter().map(String::as_str).collect()), 0);
+            let (listing, mut last) = (StringSet::new(words.iter().map(String::as_str).collect()), 0);
             for text in (0..200).map(|_| word()) {
                 assert_eq!(listing.has(Name::new(&text)), words.contains(&text), "{text:?} in {words:?}");
                 let has_start = words.iter().any(|word| word.starts_with(&text));

@@ -1,38 +1,22 @@
 //! How small a value of each subschema can be, by fixpoint. It leads a completion out of recursive schemas.
 
-use super::formula::{Formula, Gate};
-use super::table::{NodeId, Plan, RuleId, Table};
 use crate::base::kind::Class;
+use crate::schema::{ClauseId, Formula, Gate, NodeId, Plan, Table};
 
 /// The size of a subschema that no value satisfies.
-pub(crate) const UNSATISFIABLE: u32 = u32::MAX;
+pub(super) const UNSATISFIABLE: u32 = u32::MAX;
 
 /// Lower bounds on the number of values, the nested ones included.
-#[derive(Debug)]
 pub(super) struct Sizes {
     nodes: Vec<u32>,
     arrays: Vec<u32>,
     objects: Vec<u32>,
     /// For each term of each formula.
-    terms: Vec<Vec<u32>>,
-}
-
-impl Table {
-    fn sizes(&self) -> &Sizes {
-        self.sizes.get_or_init(|| Sizes::new(self))
-    }
-
-    pub(crate) fn size(&self, node: NodeId, class: Class) -> u32 {
-        self.sizes().of_plan(self, self.plan(node, class), class)
-    }
-
-    pub(crate) fn term_sizes(&self, formula: u32) -> &[u32] {
-        &self.sizes().terms[formula as usize]
-    }
+    pub(super) terms: Vec<Vec<u32>>,
 }
 
 impl Sizes {
-    fn new(table: &Table) -> Self {
+    pub(super) fn new(table: &Table) -> Self {
         let mut sizes = Self {
             nodes: vec![UNSATISFIABLE; table.nodes.len()],
             arrays: vec![UNSATISFIABLE; table.arrays.len()],
@@ -59,7 +43,7 @@ impl Sizes {
                 let is_new =
                     !matches!(plan, Plan::Formula(id) if std::mem::replace(&mut worked_out[id as usize], true));
                 if is_new {
-                    table.rules(&plan).iter().for_each(|&rule| self.update_rule(table, rule, class));
+                    table.clauses(&plan).iter().for_each(|&clause| self.update_clause(table, clause, class));
                 }
                 if let (Plan::Formula(id), true) = (plan, is_new) {
                     self.terms[id as usize] = self.of_terms(table, &table.formulas[id as usize], class);
@@ -71,47 +55,49 @@ impl Sizes {
         changed
     }
 
-    fn update_rule(&mut self, table: &Table, id: RuleId, class: Class) {
+    fn update_clause(&mut self, table: &Table, id: ClauseId, class: Class) {
         let size = |node: NodeId| self.nodes[node.index()];
         if class == Class::Array {
-            let rule = &table.arrays[id as usize];
-            let prefix = rule.prefix.iter().take(rule.min_items).fold(1, |sum, &node| add(sum, size(node), 1));
-            let items = add(prefix, size(rule.item(usize::MAX)), rule.min_items.saturating_sub(rule.prefix.len()));
-            let matches = rule.contains.map_or(1, |contains| add(1, size(contains.node), contains.min));
-            self.arrays[id as usize] = if rule.min_items > rule.max_items { UNSATISFIABLE } else { items.max(matches) };
+            let clause = &table.arrays[id as usize];
+            let prefix = clause.prefix.iter().take(clause.min_items).fold(1, |sum, &node| add(sum, size(node), 1));
+            let items =
+                add(prefix, size(clause.item(usize::MAX)), clause.min_items.saturating_sub(clause.prefix.len()));
+            let matches = clause.contains.map_or(1, |contains| add(1, size(contains.node), contains.min));
+            self.arrays[id as usize] =
+                if clause.min_items > clause.max_items { UNSATISFIABLE } else { items.max(matches) };
         } else if class == Class::Object {
-            let rule = &table.objects[id as usize];
+            let clause = &table.objects[id as usize];
             let required =
-                rule.properties[..rule.required].iter().fold(1, |sum, property| add(sum, size(property.node), 1));
-            let possible = rule.min_properties.max(rule.required) <= rule.max_properties;
+                clause.properties[..clause.required].iter().fold(1, |sum, property| add(sum, size(property.node), 1));
+            let possible = clause.min_properties.max(clause.required) <= clause.max_properties;
             self.objects[id as usize] =
-                if possible { required.max(add(1, 1, rule.min_properties)) } else { UNSATISFIABLE };
+                if possible { required.max(add(1, 1, clause.min_properties)) } else { UNSATISFIABLE };
         }
     }
 
-    fn of_rule(&self, table: &Table, id: RuleId, class: Class) -> u32 {
+    fn of_clause(&self, table: &Table, id: ClauseId, class: Class) -> u32 {
         match class {
             Class::Array => self.arrays[id as usize],
             Class::Object => self.objects[id as usize],
             Class::String => match &table.strings[id as usize] {
-                rule if rule.min_length > rule.max_length => UNSATISFIABLE,
-                rule => add(1, 1, rule.min_length / 16),
+                clause if clause.min_length > clause.max_length => UNSATISFIABLE,
+                clause => add(1, 1, clause.min_length / 16),
             },
             _ => 1,
         }
     }
 
-    fn of_plan(&self, table: &Table, plan: Plan, class: Class) -> u32 {
+    pub(super) fn of_plan(&self, table: &Table, plan: Plan, class: Class) -> u32 {
         match plan {
             Plan::Always => 1,
             Plan::Never => UNSATISFIABLE,
-            Plan::Rule(rule) => self.of_rule(table, rule, class),
+            Plan::Clause(clause) => self.of_clause(table, clause, class),
             Plan::Formula(id) => self.terms[id as usize].last().copied().unwrap_or(UNSATISFIABLE),
         }
     }
 
     fn of_terms(&self, table: &Table, formula: &Formula, class: Class) -> Vec<u32> {
-        let mut sizes: Vec<_> = formula.rules.iter().map(|&rule| self.of_rule(table, rule, class)).collect();
+        let mut sizes: Vec<_> = formula.clauses.iter().map(|&clause| self.of_clause(table, clause, class)).collect();
         for gate in &formula.gates {
             let inputs = gate.inputs().iter().map(|&term| sizes[term]);
             let size = match *gate {
