@@ -37,9 +37,9 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
     }
     let admits = |class| matches!(subject, Subject::Begun(Class::String)) && table.admits(nodes[0], class);
     let slip = match () {
-        () if admits(Class::Array) => ": an array sent as a string is not unpacked",
-        () if admits(Class::Object) => ": an object sent as a string is not unpacked",
-        () if admits(Class::Number) => ": a number in quotes is not a number",
+        () if admits(Class::Array) => ": only coercion unpacks a string, and only if it holds an array in JSON",
+        () if admits(Class::Object) => ": only coercion unpacks a string, and only if it holds an object in JSON",
+        () if admits(Class::Number) => ": only coercion reads a number in quotes, and only if it is spelled as one",
         () => "",
     };
     let keyword = if listed && (table.admits(nodes[0], class) || expected.len() > 1) {

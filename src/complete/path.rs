@@ -68,7 +68,8 @@ impl<'a> Cutoff<'a> {
             }
         };
         let patch = Patch::new(depth, ending, std::mem::take(&mut solver.additions));
-        (solver.unique.is_empty() || self.new_twin(&solver, &patch).is_none()).then_some(patch)
+        // A search that has run out of steps may have settled for less than the full one would.
+        (solver.steps > 0 && (solver.unique.is_empty() || self.new_twin(&solver, &patch).is_none())).then_some(patch)
     }
 
     /// A finished item that the patch would repeat in a `uniqueItems` array, unless the search knew of it.

@@ -40,8 +40,6 @@ pub(super) struct Compiler<'r> {
     pub(super) formats: bool,
     /// Whether the schema names no draft, and so may be OpenAPI's.
     pub(super) open_api: bool,
-    /// Whether it is written as Gemini's `Schema` message, which has more spellings for its fields.
-    pub(super) gemini: bool,
     pub(super) delegates: HashMap<(&'static str, Draft, String), Arc<Delegate>>,
     jobs: Vec<(NodeId, Job<'r>)>,
     nodes: HashMap<(*const Value, Bindings), NodeId>,
@@ -65,14 +63,11 @@ pub(super) fn compile(schema: &Value, options: &SchemaOptions, as_list: bool) ->
     let mut base = Uri::clone(&base);
     base.set_fragment(None);
 
-    let open_api = schema.get("$schema").is_none();
-    let has_upper_case_type = schema["type"].as_str().is_some_and(|name| name.starts_with(char::is_uppercase));
     let mut compiler = Compiler {
         table: Table { origins: vec![Origin::default()], steps: options.limits.steps, ..Table::default() },
         sources: vec![Source::default()],
         formats: options.formats,
-        open_api,
-        gemini: open_api && has_upper_case_type,
+        open_api: schema.get("$schema").is_none(),
         delegates: HashMap::new(),
         jobs: Vec::new(),
         nodes: HashMap::new(),

@@ -49,7 +49,8 @@ use crate::tape::{Tape, View};
 /// A compiled JSON Schema. Clones share it, on any thread.
 ///
 /// Drafts 4, 6, 7, 2019-09 and 2020-12 are read, by `$schema`. Without one the draft is 2020-12, and what OpenAPI and
-/// Gemini add is understood too: `nullable`, a boolean `exclusiveMinimum`, upper-case type names.
+/// Gemini add is understood too: `nullable`, a boolean `exclusiveMinimum`, upper-case type names. A tool definition, a
+/// response format or a request stands for the schema inside it.
 ///
 /// ```
 /// use json_sofar::{Parser, Schema};

@@ -43,15 +43,6 @@ pub(crate) fn asserts_nothing(root: &Value) -> bool {
     root.as_object().is_some_and(|members| !members.iter().any(asserts))
 }
 
-fn camel_case(key: &str) -> String {
-    let mut words = key.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |camel, word| {
-        let (initial, rest) = word.split_at_checked(1).unwrap_or_default();
-        camel + &initial.to_uppercase() + rest
-    })
-}
-
 impl<'c, 'r> Reader<'c, 'r> {
     pub(super) fn new(
         compiler: &'c mut Compiler<'r>,
@@ -61,12 +52,9 @@ impl<'c, 'r> Reader<'c, 'r> {
     ) -> Self {
         let only_reference = context.draft < Draft::Draft201909 && schema.contains_key("$ref");
         let entry = |(key, value): (&String, &'r Value)| {
-            let described = declaration(key).or_else(|| compiler.gemini.then(|| declaration(&camel_case(key)))?);
-            let (keyword, drafts, vocabulary) = described?;
+            let (keyword, drafts, vocabulary) = declaration(key)?;
             let counts = match vocabulary {
                 _ if only_reference => matches!(keyword, "$ref" | "default"),
-                // Gemini's clients send unset fields as `null`.
-                _ if compiler.gemini && value.is_null() => false,
                 Vocabulary::Validation => context.validation,
                 Vocabulary::Applicator => context.applicator,
                 _ => true,
@@ -120,9 +108,7 @@ impl<'c, 'r> Reader<'c, 'r> {
 
     pub(super) fn count(&self, entry: Entry<'r>) -> Result<usize, Error> {
         self.read(entry, "a whole number that is not negative", |value| {
-            // Protocol buffers write 64-bit integers as strings.
-            let quoted = value.as_str().filter(|_| self.compiler.gemini).and_then(Num::parse);
-            let count = quoted.or_else(|| Num::of(value.as_number()?))?;
+            let count = Num::of(value.as_number()?)?;
             (count.is_whole() && count >= Num::Integer(0)).then(|| count.as_f64() as usize)
         })
     }

@@ -6,6 +6,7 @@ use json_sofar::{Error, Mark, Note, OwnedEvent, Parser, ParserOptions, Schema};
 use serde_json::Value;
 
 use super::support::dice::{Dice, chunks};
+use super::support::streaming::join;
 
 /// All that a caller can learn between two pushes.
 #[derive(Debug, PartialEq)]
@@ -36,14 +37,7 @@ impl Snapshot {
 /// With the pieces of a string joined, since where they part may differ.
 fn events_of(parser: &mut Parser, chunk: &[u8]) -> Vec<OwnedEvent> {
     let mut events = Vec::new();
-    _ = parser.push_with(chunk, |event| match (events.last_mut(), event.into_owned()) {
-        (Some(OwnedEvent::Text { text, pointer }), OwnedEvent::Text { text: more, pointer: same })
-            if *pointer == same =>
-        {
-            text.push_str(&more)
-        }
-        (_, event) => events.push(event),
-    });
+    _ = parser.push_with(chunk, |event| join(&mut events, event.into_owned()));
     events
 }
 
