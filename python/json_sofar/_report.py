@@ -169,12 +169,14 @@ def make_completion(native: _core.Completion, schema: Schema[T] | None) -> Compl
 def make_report(fields: dict[str, Any], schema: Schema[T] | None, tools: Mapping[str, Schema[Any]]) -> Report[T]:
     """A report from the fields that the native module gives."""
 
+    has_calls = bool(fields["calls"])
+
     def part(part: dict[str, Any], schema: Schema[Any] | None) -> PartReport[Any]:
         for name in "completion", "salvage":
             part[name] = part[name] and make_completion(part[name], schema)
         if (error := part["error"]) and fields["cause"]:
             # Whoever meets only the exception should still learn why the reply stopped.
-            line = fields["message"] if str(error) in fields["message"] else f"{error}. {fields['message']}"
+            line = f"{error}. {fields['message']}" if has_calls else fields["message"]
             part["error"] = dataclasses.replace(error, _line=line, cause=fields["cause"])
         return PartReport(**part)
 
