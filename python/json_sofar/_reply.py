@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from . import _core
 from ._json import dumps_chunk
 from ._options import Pick, PickOne, ReplyOptions
 from ._parser import Listener, Part, Reader
-from ._records import Decision, Finding
+from ._records import Decision, Finding, Way
 from ._report import Report, brief, make_report
-from ._request import Request
+from ._request import Request, decode_redacted
 from ._schema import Schema, of_value, to_schema
 
 if TYPE_CHECKING:
@@ -31,6 +32,28 @@ class CallRule:
 
     def __repr__(self) -> str:
         return f"CallRule(tool={self.tool!r})"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FollowUp:
+    """The next request after a reply that is not complete."""
+
+    way: Way
+    reason: str
+    """One line for a person."""
+    request: dict[str, Any] = field(repr=False)
+    """In the form of the first: a body, or the SDK's keyword arguments. Send it with `create(**follow_up.request)`."""
+    _native: _core.FollowUp = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolTurn:
+    """What an agent adds to the conversation after a reply with calls, in the provider's own form."""
+
+    messages: list[Any]
+    """The assistant's turn, with its reasoning and signatures, and with `{}` for broken arguments."""
+    results: list[Any]
+    """For each of `Report.calls`: `None` if it is whole and can be run, or else the tool result to send for it."""
 
 
 class Call(Part[Any]):
@@ -150,13 +173,40 @@ class Reply(Reader[T]):
         """
         if isinstance(chunk, (bytes, str, bytearray, memoryview)):
             _core.Reader.push(self, chunk)
-        elif (json := dumps_chunk(chunk)) is not None:
+        elif (text := dumps_chunk(chunk)) is not None:
             self._sdk = self._sdk or sdk_of(chunk)
-            self._push_json(json)
+            self._push_json(text)
 
     def finish(self) -> Report[T]:
         """Ends the reply, however it ended, and says what became of it."""
         return make_report(self._report(), self._schema, self._tools)
+
+    def follow_up(self) -> FollowUp | None:
+        """After `finish`, the request that gets the rest or a correction. `None` if it is complete or nothing helps."""
+        return self._follow_up_for(())
+
+    def resume(self, follow_up: FollowUp) -> None:
+        """Goes on with the response to a follow-up: push it, and `finish` again. Events and rules go on too."""
+        self._resume(follow_up._native)
+
+    def tool_turn(self) -> ToolTurn | None:
+        """After `finish`, how the conversation goes on if the reply has calls, even if only some of them are whole."""
+        if (text := self._tool_turn(self._sent().json)) is None:
+            return None
+        messages, results = json.loads(text)
+        return ToolTurn(decode_redacted(messages) if "modelId" in self._sent().given else messages, results)
+
+    def _follow_up_for(self, parameters: Collection[str]) -> FollowUp | None:
+        sent = self._sent()
+        if (native := self._follow_up(sent.json)) is None:
+            return None
+        request = sent.follow_up(native.json(sent.json), self._sdk, parameters)
+        return FollowUp(native.way(), native.reason(), request, native)
+
+    def _sent(self) -> Request:
+        if self._request is None:
+            raise ValueError("this needs the request: make the reply with Reply(..., request=request)")
+        return self._request
 
     @property
     def calls(self) -> list[Call]:

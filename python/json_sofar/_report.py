@@ -7,11 +7,11 @@ import dataclasses
 import json
 import reprlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
 from . import _core, _types
-from ._records import Cause, Error, Mark, Note, Outcome
+from ._records import Cause, Error, Mark, Note, Outcome, Round
 from ._schema import Schema
 
 T = TypeVar("T")
@@ -145,7 +145,9 @@ class Report(Generic[T]):
     tokens_asked: int | None
     error: Error | None
     """Why the body was not read to its end: it is unreadable, it passed a limit, or the model was in a loop."""
-    _json: str = field(repr=False)
+    rounds: list[Round]
+    """If it was followed up, every request, the first too."""
+    _json: str
 
     def to_json(self) -> str:
         """The report as the command line's `report` prints it."""

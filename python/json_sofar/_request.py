@@ -81,7 +81,7 @@ class Request:
             if is_loose or "config" in self.given or "config" in parameters or sdk == "google":
                 return _to_genai(body)
         if "modelId" in body:
-            _decode_redacted(body)
+            decode_redacted(body.get("messages", []))
         if "extra_body" in self.given or "extra_body" in parameters or sdk in ("openai", "anthropic"):
             direct = {*parameters, *self.given} - {*(self.given.get("extra_body") or ())}
             if extra := {key: body.pop(key) for key in list(body) if key not in direct}:
@@ -114,12 +114,13 @@ def _is_invoke_model(request: Mapping[str, Any]) -> bool:
     return "modelId" in request and isinstance(request.get("body"), str | bytes)
 
 
-def _decode_redacted(body: dict[str, Any]) -> None:
+def decode_redacted(messages: list[Any]) -> list[Any]:
     """boto3 wants bytes where Bedrock's wire has base64."""
-    for block in (block for message in body.get("messages", ()) for block in message.get("content", ())):
+    for block in (block for message in messages for block in message.get("content", ())):
         reasoning = block.get("reasoningContent", {})
         if isinstance(reasoning.get("redactedContent"), str):
             reasoning["redactedContent"] = base64.b64decode(reasoning["redactedContent"])
+    return messages
 
 
 class _Declared(dict[str, Any]):

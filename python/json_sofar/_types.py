@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 def is_type(source: object) -> bool:
     """Whether this is a class, or a form such as `list[Grade]` or `Pass | Fail`."""
-    return isinstance(source, type | typing.NewType) or typing.get_origin(source) is not None or hasattr(source, "__type_params__")
+    return (
+        isinstance(source, type | typing.NewType)
+        or typing.get_origin(source) is not None
+        or hasattr(source, "__type_params__")
+    )
 
 
 def adapter(source: Any) -> TypeAdapter[Any]:

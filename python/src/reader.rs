@@ -7,12 +7,13 @@ use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::completion::Completion;
+use crate::follow_up::FollowUp;
 use crate::input::Input;
 use crate::journal::Journal;
 use crate::lock::Lock;
 use crate::records::{self, Object, OrRaise};
 use crate::report::{self, ReportFields};
-use crate::schema::Schema;
+use crate::schema::{self, Schema};
 use crate::{options, value};
 
 /// From this many bytes a push releases the GIL. For less, winning it back can take far longer than the work.
@@ -105,6 +106,22 @@ impl Reader {
     /// Ends a reply, and returns its report.
     fn _report<'py>(this: &Bound<'py, Self>) -> PyResult<Option<ReportFields<'py>>> {
         Self::advance(this, false, Input::finish)?.map(|report| report::fields(this.py(), &report)).transpose()
+    }
+
+    fn _follow_up(&self, py: Python<'_>, request: &str) -> PyResult<Option<FollowUp>> {
+        let request = schema::parse(py, request, "the request")?;
+        self.0.with(py, |state| Ok(state.input.reply()?.follow_up(&request).map(FollowUp)))
+    }
+
+    fn _resume(&self, py: Python<'_>, follow_up: &FollowUp) -> PyResult<()> {
+        self.0.with(py, |state| state.input.reply().map(|reply| reply.resume(&follow_up.0)))
+    }
+
+    /// The JSON of a pair: the assistant's messages, and the result to send for each call that is not whole.
+    fn _tool_turn(&self, py: Python<'_>, request: &str) -> PyResult<Option<String>> {
+        let request = schema::parse(py, request, "the request")?;
+        let turn = self.0.with(py, |state| Ok(state.input.reply()?.tool_turn(&request)))?;
+        Ok(turn.map(|turn| serde_json::json!([turn.messages(), turn.results()]).to_string()))
     }
 
     fn _complete(&self, py: Python<'_>, part: usize) -> PyResult<Completion> {

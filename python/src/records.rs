@@ -1,6 +1,6 @@
 //! Makes the exception and the plain records, whose classes are in `json_sofar/_records.py`.
 
-use json_sofar::{Error, Finding, Mark, Note};
+use json_sofar::{Error, Finding, Mark, Note, Round};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -66,6 +66,13 @@ impl Record for Mark {
 impl Record for Finding {
     fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         make(py, "Finding", (self.kind().as_str(), self.to_string()))
+    }
+}
+
+impl Record for Round {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let (way, cause) = (self.way().map(|way| way.as_str()), self.cause().map(|cause| cause.as_str()));
+        make(py, "Round", (way, self.outcome().as_str(), cause, self.output_tokens()))
     }
 }
 

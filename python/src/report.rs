@@ -23,6 +23,7 @@ pub struct ReportFields<'py> {
     calls: Vec<PartFields<'py>>,
     /// Whether the outcome rests on the content too, or on the calls alone.
     content_counts: bool,
+    rounds: Vec<Object<'py>>,
     json: String,
 }
 
@@ -58,6 +59,7 @@ pub fn fields<'py>(py: Python<'py>, report: &Report) -> PyResult<ReportFields<'p
         content: part(py, report.content())?,
         calls: report.calls().iter().map(|call| part(py, call)).collect::<PyResult<_>>()?,
         content_counts: report.parts().count() > report.calls().len(),
+        rounds: records::all(py, report.rounds())?,
         json: report.to_string(),
     })
 }

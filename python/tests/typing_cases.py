@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from typing_extensions import assert_type
 
-from json_sofar import Parser, Reply, Report, Schema, loads
+from json_sofar import Parser, Reply, Report, Schema, ask, loads
 
 
 class Grade(BaseModel):
@@ -25,6 +25,7 @@ assert_type(Reply(request={}).finish(), Report[Any])
 assert_type(Parser(list[Issue]).finish(), list[Issue])
 assert_type(Parser(Issue).complete().validate(), Issue)
 assert_type(Reply(Grade, pick="all").finish().content.value, list[Grade])
+assert_type(ask(print, {}, Grade, rounds=2).content.value, Grade)
 assert_type(loads("", Grade, strict=True), Grade)
 
 # Under --strict an ignore that is not needed is an error, so each of these lines must be refused.

@@ -18,6 +18,8 @@ class Grade(BaseModel):
 GRADE = Grade(score=4.5, issues=["The date is wrong", "It cites no source \N{THINKING FACE}"], verdict="fail")
 WHOLE = GRADE.model_dump_json()
 CUT = WHOLE[: WHOLE.index("no source")]
+REST = json.dumps({"issues": GRADE.issues, "verdict": "fail"})
+"""What a model answers when it is asked for what `CUT` lacks."""
 
 
 @dataclass
@@ -105,7 +107,7 @@ def anthropic(text, cut=False, stream=True):
 
 
 def gemini(text, cut=False, stream=True):
-    texts = pieces(text) if stream else [text]
+    texts = pieces(text) if stream and text else [text]
     events = [{"candidates": [{"content": {"role": "model", "parts": [{"text": text}]}}]} for text in texts]
     events[-1]["candidates"][0]["finishReason"] = "MAX_TOKENS" if cut else "STOP"
     events[-1]["usageMetadata"] = {"candidatesTokenCount": 64}
@@ -113,7 +115,7 @@ def gemini(text, cut=False, stream=True):
 
 
 def ollama(text, cut=False, stream=True):
-    texts = pieces(text) if stream else [text]
+    texts = pieces(text) if stream and text else [text]
     events = [{"model": "m", "message": {"role": "assistant", "content": text}, "done": False} for text in texts]
     events[-1].update(done=True, done_reason="length" if cut else "stop", eval_count=64)
     return Body("".join(json.dumps(event) + "\n" for event in events).encode(), "application/x-ndjson")
