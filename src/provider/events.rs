@@ -289,7 +289,7 @@ impl Events {
         if !self.decoder.has_understood && self.stranger.is_none() {
             let reason = match self.decoder.dialect {
                 Some(dialect) => format!("the body is not in the {dialect} format"),
-                None => "the body is not in any provider's format that is a known dialect".to_owned(),
+                None => "the body is not in any provider's format (if it is of no dialect, but the text of a model, read it as text)".to_owned(),
             };
             self.stranger = Some(unreadable::quoting(&reason, text));
         }

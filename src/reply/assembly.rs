@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::asked::Asked;
 use super::calls::Calls;
-use super::content::{Content, Prefill};
+use super::content::Content;
 use super::ending::Ending;
+use super::prefill::Prefill;
 use super::text::{Listener, Part, Text, append, is_same_json};
 use crate::provider::{Channel, Delta, Kept, Signal, Sink, Stop};
 use crate::{Error, ErrorKind, Event, ParserOptions, Schema};

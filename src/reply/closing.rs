@@ -2,8 +2,8 @@
 
 use super::assembly::{Assembly, Feed};
 use super::call::CallEnding;
-use super::content::{Prefill, trial};
-use super::text::{Part, is_alone};
+use super::prefill::Prefill;
+use super::text::{Part, is_alone, trial};
 use crate::NoteKind;
 use crate::provider::Stop;
 

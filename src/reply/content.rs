@@ -6,28 +6,11 @@ use memchr::memmem;
 
 use super::asked::Asked;
 use super::calls::Calls;
-use super::schema_json::is_demanding;
+use super::prefill::{Prefill, Readings, is_history};
 use super::text::{Listener, Part, Text, is_alone};
 use super::written::{ARGUMENT_KEYS, Scanner, Step};
 use crate::base::error::Excerpt;
-use crate::{Error, ErrorKind, Kind, NoteKind, Parser, ParserOptions, Schema};
-
-/// How the reply stands to a last message that is the assistant's. The request does not tell.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Prefill {
-    /// There is none, or it is history.
-    None,
-    /// It waits for the first content, so that a failed request has no JSON and rules can still be added.
-    Due,
-    /// It has been parsed. The reply is held back, since so many bytes of it are the start of the prefill again.
-    Echoed(usize),
-    /// The reply goes on from it.
-    Joined,
-    /// The reply repeats it, and is read alone.
-    Repeated,
-    /// The reply starts over, and is read alone.
-    Replaced,
-}
+use crate::{Error, ErrorKind, NoteKind, ParserOptions, Schema, View};
 
 #[derive(Debug, Clone)]
 pub(super) struct Content {
@@ -66,18 +49,14 @@ impl Content {
         }
     }
 
-    /// Only a message that ends inside a value or inside reasoning changes how the reply is read.
     #[cold]
     pub(super) fn read_prefill_unless_history(
         &mut self,
         asked: &Asked,
         listener: &mut Listener<'_>,
     ) -> Result<(), Error> {
-        let options = Parser::options().limits(self.options.limits);
-        let parser = trial(options, None, asked.request.prefill.as_bytes(), false);
-        let is_open = error_kind(&parser) == Some(ErrorKind::Cut);
         self.prefill = Prefill::None;
-        if is_open || !parser.has_begun() && parser.surroundings().in_reasoning {
+        if !is_history(&asked.request.prefill, self.options.limits) {
             self.read_prefill(asked, listener)?;
         }
         Ok(())
@@ -188,30 +167,9 @@ impl Content {
         asked: &Asked,
         listener: &mut Listener<'_>,
     ) {
-        if !matches!(self.prefill, Prefill::Joined | Prefill::Repeated) || self.text.has_skipped() {
-            return;
-        }
-        let (parser, reply, prefill) = (self.text.parser(), self.text.bytes(), asked.request.prefill.as_bytes());
-        let is_broken = !matches!(error_kind(parser), None | Some(ErrorKind::Cut));
-        let other = if self.prefill == Prefill::Repeated {
-            // What looked like the prefill again may have been a value inside it, as with `[` and `[1], [2]]`.
-            let join = trial(self.options, schema, &[prefill, reply].concat(), is_normal);
-            let is_doubtful = is_broken || has_leftovers(parser) || parser.surroundings().prose_after;
-            let holds = matches!(error_kind(&join), None | Some(ErrorKind::Cut)) && !has_leftovers(&join);
-            (is_doubtful && holds && join.value().is_ok() | may_stay_open).then_some(Prefill::Joined)
-        } else if is_broken || parser.value().is_err() && !may_stay_open {
-            let own = trial(self.options, schema, reply, is_normal);
-            let kind = |parser: &Parser| parser.view().map(|view| view.kind());
-            let is_same_kind = matches!(kind(&own), Some(Kind::Object | Kind::Array))
-                && kind(parser).is_none_or(|root| Some(root) == kind(&own));
-            let has_ended =
-                own.value().is_ok() || is_broken && may_stay_open && error_kind(&own) == Some(ErrorKind::Cut);
-            let is_answer = is_alone(&own) || own.value().is_ok() && schema.is_some_and(is_demanding);
-            (is_same_kind && has_ended && is_answer && !has_leftovers(&own)).then_some(Prefill::Replaced)
-        } else {
-            None
-        };
-        if let Some(other) = other {
+        let (prefill, text, options) = (asked.request.prefill.as_bytes(), &self.text, self.options);
+        let readings = Readings { prefill, text, schema, options, is_normal, may_stay_open };
+        if let Some(other) = readings.better_than(self.prefill).filter(|_| !text.has_skipped()) {
             _ = self.start_over(other, asked, listener);
             if other == Prefill::Replaced {
                 self.text.note(NoteKind::Retry, Part::Content, listener);
@@ -224,16 +182,18 @@ impl Content {
     /// Once the text has ended, takes a value that is a call to a declared tool for a call written without a marker.
     pub(super) fn find_bare_call(&mut self, asked: &Asked, calls: &mut Calls, listener: &mut Listener<'_>) {
         let (Some(written), Ok(value)) = (&mut self.written, self.text.parser().value()) else { return };
-        let name = value
-            .get("name")
-            .and_then(|name| name.as_str())
-            .filter(|&name| asked.tool_names().any(|tool| tool == name));
-        let Some((name, arguments)) = name.zip(ARGUMENT_KEYS.iter().find_map(|key| value.get(key))) else { return };
-        let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
-        let step = if is_alone(self.text.parser()) || !written.are_read {
-            Step::Call(Some(name.to_owned()), arguments.into_bytes())
-        } else {
-            Step::Unreadable(0..self.text.bytes().len())
+        let is_declared = |name: &&str| asked.tool_names().any(|tool| tool == *name);
+        let as_call = |object: View<'_>| {
+            let name = object.get("name")?.as_str().filter(is_declared)?.to_owned();
+            let arguments = ARGUMENT_KEYS.iter().find_map(|key| object.get(key))?;
+            Some(Step::Call(Some(name), arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned).into()))
+        };
+        let mut inside =
+            ["/0", "/function", "/function_call", "/0/function", "/tool_calls/0", "/tool_calls/0/function"].iter();
+        let step = match as_call(value) {
+            Some(call) if is_alone(self.text.parser()) || !written.are_read => call,
+            None if !inside.any(|pointer| value.pointer(pointer).and_then(as_call).is_some()) => return,
+            _ => Step::Unreadable(0..self.text.bytes().len()),
         };
         self.text.start_over(Part::Content, listener);
         self.text.end(true, Part::Content, listener);
@@ -287,25 +247,4 @@ impl Written {
         }
         Ok(())
     }
-}
-
-/// A parser that has read `text` to its end, with no one listening.
-pub(super) fn trial(options: ParserOptions, schema: Option<&Schema>, text: &[u8], is_normal: bool) -> Parser {
-    let mut parser = options.build(&schema.cloned().unwrap_or_else(Schema::any));
-    _ = parser.push(text);
-    if is_normal {
-        _ = parser.finish();
-    } else {
-        parser.break_off(|_| {});
-    }
-    parser
-}
-
-fn error_kind(parser: &Parser) -> Option<ErrorKind> {
-    parser.value().err().map(|error| error.kind())
-}
-
-/// Whether a closing bracket follows the value, as it does where the value is the inside of another.
-fn has_leftovers(parser: &Parser) -> bool {
-    parser.notes().iter().any(|note| note.kind() == NoteKind::SpareCloser)
 }

@@ -53,7 +53,7 @@ fn what_happened(report: &Report, closing: &Closing) -> String {
 }
 
 fn place(part: &PartReport) -> String {
-    let Some(error) = part.error().filter(|_| !part.text.trim().is_empty()) else {
+    let Some(error) = part.error().filter(|_| part.position.is_none() || !part.text.trim().is_empty()) else {
         return " before its first byte".to_owned();
     };
     let inside = match error.pointer() {

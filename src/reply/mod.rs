@@ -16,6 +16,7 @@ mod input;
 mod judge;
 mod options;
 mod parts;
+mod prefill;
 mod reader;
 mod repetition;
 mod report;

@@ -4,11 +4,10 @@ use super::assembly::Assembly;
 use super::call::Call;
 use super::cause::Outcome;
 use super::closing::Closing;
-use super::content::trial;
 use super::repetition::is_cumulative;
 use super::report::PartReport;
 use super::schema_json::named_keys;
-use super::text::{Text, is_alone};
+use super::text::{Text, is_alone, trial};
 use crate::provider::Stop;
 use crate::{Error, ErrorKind, Kind, Parser, Schema};
 
@@ -16,8 +15,11 @@ pub(super) fn content_report(assembly: &Assembly, closing: &Closing) -> PartRepo
     let text = &assembly.content.text;
     let mut report = part_report(text, assembly.schema.as_ref(), assembly, closing);
     let is_prose = !assembly.calls.is_empty() && text.fault.is_none() && report.outcome != Outcome::NoJson;
+    // Words that open with a quote or a digit are no value.
+    let is_word = report.outcome != Outcome::Complete
+        && !matches!(text.bytes().trim_ascii_start(), [b'{' | b'[' | b'`' | b'<', ..]);
     if is_prose
-        && !is_alone(text.parser())
+        && (is_word || !is_alone(text.parser()))
         && !assembly.schema.as_ref().is_some_and(|schema| is_answer(text.parser(), schema))
     {
         let error = Error::new(ErrorKind::NoJson, "the text is prose beside a call");

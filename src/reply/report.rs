@@ -202,6 +202,7 @@ impl PartReport {
 
     /// For an invalid part, a completion of what came before the error. Its [`get`](Completion::get) gives only what
     /// arrived whole, and all else is marked. `None` for other outcomes, and where it is unclear which value is meant.
+    /// After a follow-up whose answer cannot be used, it is the completion from before that round.
     ///
     /// ```
     /// use json_sofar::{Reply, Schema, Source};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::base::bytes::short_word;
-use crate::{Error, ErrorKind, Event, NoteKind, Parser, Rule, Schema};
+use crate::{Error, ErrorKind, Event, NoteKind, Parser, ParserOptions, Rule, Schema};
 
 /// The part of a reply that an event belongs to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -187,6 +187,18 @@ fn tell(listener: &mut Listener<'_>, part: Part<'_>, event: Event<'_>) {
     if let Some(on_event) = listener {
         on_event(part, event);
     }
+}
+
+/// A parser that has read `text` to its end, with no one listening.
+pub(super) fn trial(options: ParserOptions, schema: Option<&Schema>, text: &[u8], is_normal: bool) -> Parser {
+    let mut parser = options.build(&schema.cloned().unwrap_or_else(Schema::any));
+    _ = parser.push(text);
+    if is_normal {
+        _ = parser.finish();
+    } else {
+        parser.break_off(|_| {});
+    }
+    parser
 }
 
 /// Whether the text holds a value with nothing beside it but fences, white space and closed reasoning.

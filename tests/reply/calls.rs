@@ -81,7 +81,7 @@ fn a_call_is_checked_against_its_own_tool_and_a_fault_stays_with_it() {
 
 #[test]
 fn prose_beside_calls_is_no_fault() {
-    for prose in ["", "On it.", "I will try {\"a\": 1} and then {\"a\": 2}", "As in [1, "] {
+    for prose in ["", "On it.", "I will try {\"a\": 1} and then {\"a\": 2}", "As in [1, ", "\"Well"] {
         let report = read(sse([content(prose)]) + &body(&[(Some(0), "1", "f", "{}")], "tool_calls"));
         assert_eq!(summary(&report), "complete | - | f complete {}", "{prose}");
     }

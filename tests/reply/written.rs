@@ -51,6 +51,7 @@ fn only_a_whole_and_valid_one_is_complete() {
         (tag("{\"a\":1}}") + &tag("{\"a\":2}}"), "stop", r#"complete | - | f complete {"a":1} | f complete {"a":2}"#),
         (tag("{\"a\":1}}\n{\"b\":2}"), "stop", r#"invalid | - | f complete {"a":1}"#),
         ("<tool_call>\n<function=f>\n<parameter=a>1</parameter>".to_owned(), "stop", "invalid | -"),
+        (r#"[{"name": "f", "arguments": {"a": 1}}]"#.to_owned(), "stop", "invalid | -"),
         (r#"[TOOL_CALLS]wipe[ARGS]{}"#.to_owned(), "stop", "invalid | - | wipe invalid -"),
     ];
     for (text, reason, expected) in cases {

@@ -7,7 +7,7 @@ use crate::provider::json::Node;
 pub(crate) const KEYS: &str = "custom_id key recordId request modelInput processed_time sdkHttpResponse \
     ResponseMetadata";
 
-/// How many objects may stand around a body.
+/// How many objects and lists may stand around a body.
 const MAX_DEPTH: usize = 3;
 
 /// The id that the caller gave to a row.
@@ -52,12 +52,15 @@ pub(crate) fn find_bodies<'a>(holder: Node<'a>, is_body: &impl Fn(Node<'a>) -> b
 }
 
 fn search<'a>(holder: Node<'a>, depth: usize, is_body: &impl Fn(Node<'a>) -> bool, found: &mut impl FnMut(Node<'a>)) {
-    for (key, value) in holder.members().filter(|(_, value)| value.is_object() && depth > 0) {
+    // A row may repeat its request, whose conversation can hold earlier replies.
+    let members = holder.members().filter(|(key, _)| !key.is("request") && !key.is("modelInput"));
+    for value in members.map(|(_, value)| value).chain(holder.items()).filter(|value| value.has_children() && depth > 0)
+    {
         // A model's own JSON may look a little like a body, but has none of these.
         let marks = ["model", "usage", "choices", "candidates", "promptFeedback", "stopReason", "stop_reason"];
         if value.pick(marks).iter().any(|mark| mark.exists()) && is_body(value) {
             found(value);
-        } else if !key.is("request") && !key.is("modelInput") {
+        } else {
             search(value, depth - 1, is_body, found);
         }
     }

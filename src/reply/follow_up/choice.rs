@@ -13,10 +13,10 @@ use super::turn::{ToolTurn, turn_of};
 use super::wording;
 use crate::provider::NextRequest;
 use crate::reply::cause::{Cause, Outcome};
-use crate::reply::content::trial;
 use crate::reply::reader::Reply;
 use crate::reply::report::Report;
 use crate::reply::round::Way;
+use crate::reply::text::trial;
 use crate::{Error, ErrorKind, Parser, Pick};
 
 pub(super) struct Choice<'a> {

@@ -45,6 +45,7 @@ pub fn check(format: Format, word: &str, rng: &mut Rng) {
             json!({"custom_id": "r1", "response": {"status_code": 200, "body": inner}, "error": null}),
             json!({"custom_id": "r1", "result": {"type": "succeeded", "message": inner}}),
             json!({"key": "r1", "response": inner}),
+            json!({"responses": [inner]}),
             json!({"logged_at": 7, word: inner}),
         ];
         rows.iter().for_each(|row| expect("wrapped", true, row.to_string().as_bytes(), Source::Auto));
