@@ -1,8 +1,10 @@
 //! The one error type.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value;
 
 /// What went wrong, and where.
 ///
@@ -32,7 +34,7 @@ struct Details {
     place: Option<Place>,
     pointer: String,
     schema_location: Option<String>,
-    keyword: Option<&'static str>,
+    keyword: Option<Cow<'static, str>>,
     /// What was expected, and what was found.
     mismatch: Option<(String, String)>,
 }
@@ -117,6 +119,39 @@ impl Error {
         }))
     }
 
+    /// Reads an error back from what `Serialize` wrote.
+    pub(crate) fn from_fields(fields: &Value) -> Option<Self> {
+        use ErrorKind::*;
+        let text = |name: &str| fields[name].as_str().map(str::to_owned);
+        let number = |name: &str| usize::try_from(fields[name].as_u64()?).ok();
+        let place = || Some(Place { offset: number("offset")?, line: number("line")?, column: number("column")? });
+        let kinds = [
+            Schema,
+            Syntax,
+            Violation,
+            Ambiguous,
+            Cut,
+            NoJson,
+            Looping,
+            Limit,
+            NoCompletion,
+            Unfinished,
+            Absent,
+            WrongType,
+            Wire,
+            Request,
+        ];
+        Some(Self(Box::new(Details {
+            kind: kinds.into_iter().find(|kind| fields["kind"] == kind.as_str())?,
+            message: text("message")?,
+            place: place(),
+            pointer: text("pointer")?,
+            schema_location: text("schema_location"),
+            keyword: text("keyword").map(Cow::Owned),
+            mismatch: text("expected").zip(text("found")),
+        })))
+    }
+
     /// Sets the fields that the message puts into words.
     pub(crate) fn with_mismatch(mut self, expected: impl Into<String>, found: impl Into<String>) -> Self {
         self.0.mismatch = Some((expected.into(), found.into()));
@@ -124,7 +159,7 @@ impl Error {
     }
 
     pub(crate) fn with_keyword(mut self, keyword: Option<&'static str>) -> Self {
-        self.0.keyword = keyword;
+        self.0.keyword = keyword.map(Cow::Borrowed);
         self
     }
 
@@ -180,8 +215,8 @@ impl Error {
 
     /// The schema keyword that was violated or is malformed, such as `maximum`. A `false` subschema has none of its
     /// own, so it gives the one that it stands under, such as `additionalProperties`.
-    pub fn keyword(&self) -> Option<&'static str> {
-        self.0.keyword
+    pub fn keyword(&self) -> Option<&str> {
+        self.0.keyword.as_deref()
     }
 
     /// What would have been accepted, in words: `a number of at most 5`. Every violation has it.

@@ -56,6 +56,10 @@ impl<'a> Completion<'a> {
         Self { source: Source::Borrowed(tape, patch), doubts_last, marks: OnceLock::new(), error: None }
     }
 
+    pub(super) fn owned(tape: Box<Tape>, marks: Vec<Mark>, error: Option<Error>) -> Self {
+        Self { source: Source::Owned(tape), doubts_last: false, marks: marks.into(), error: error.map(Cow::Owned) }
+    }
+
     #[inline]
     pub(crate) fn after(mut self, error: Option<&'a Error>) -> Self {
         self.error = error.map(Cow::Borrowed);

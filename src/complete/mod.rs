@@ -19,6 +19,7 @@ mod number;
 mod object;
 mod open;
 mod path;
+mod saved;
 mod select;
 mod size;
 mod solver;
