@@ -11,6 +11,15 @@ pub struct Completion(pub json_sofar::Completion<'static>);
 
 #[pymethods]
 impl Completion {
+    #[new]
+    fn restore(py: Python<'_>, saved: &str) -> PyResult<Self> {
+        json_sofar::Completion::restore(saved).map(Self).or_raise(py)
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.0.save(),)
+    }
+
     fn value<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         value::build(py, self.0.view())
     }

@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import pickle
 
 import pytest
@@ -132,3 +133,16 @@ def test_schemas_and_errors_pickle():
             loads("[1, 2]", copy)
         error = pickle.loads(pickle.dumps(raised.value))
         assert (str(error), vars(error)) == (str(raised.value), vars(raised.value))
+
+
+def test_reports_come_back_from_other_processes():
+    jobs = [(wire.chat(WHOLE).data, Schema(Grade)), (wire.chat(CUT, cut=True).data, Grade)]
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        whole, cut = pool.starmap(report_of, jobs)
+    assert whole.content.value == GRADE
+    assert cut.to_json() == report_of(*jobs[1]).to_json()
+    assert cut.content.marks == report_of(*jobs[1]).content.marks
+    assert (cut.content.completion.get("/score"), cut.content.completion.get("/verdict", None)) == (4.5, None)
+    for refused in cut.content.completion.validate, lambda: cut.content.value:
+        with pytest.raises(Error):
+            refused()
