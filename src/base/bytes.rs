@@ -1,4 +1,4 @@
-//! What several stages ask of JSON's bytes, mostly eight at a time in a little-endian word.
+//! Tests on JSON's bytes that several stages share. Most look at eight at a time, in a little-endian word.
 
 use std::hint::select_unpredictable;
 
@@ -49,7 +49,7 @@ pub(crate) fn whole_characters(text: &[u8]) -> &[u8] {
     }
 }
 
-/// Fewer than eight bytes as a word. Their number is as good as random, so this does not branch on it.
+/// Loads fewer than eight bytes as a word. The processor cannot predict how many, so this does not branch on that.
 #[inline(always)]
 pub(crate) fn short_word(bytes: &[u8]) -> u64 {
     let Some(last) = bytes.len().checked_sub(1) else { return 0 };

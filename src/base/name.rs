@@ -52,7 +52,7 @@ impl<'a> Name<'a> {
         Self { text, head: u128::from_le_bytes(*window) & first_bytes(text.len()) }
     }
 
-    /// From its [`text`](Self::text) and [`head`](Self::head), which a call passes in registers, as it would not a name.
+    /// Rebuilds a name from its [`text`](Self::text) and [`head`](Self::head). A call passes those two in registers.
     #[inline(always)]
     pub(crate) fn from_parts(text: &'a str, head: u128) -> Self {
         Self { text, head }
@@ -69,7 +69,7 @@ impl<'a> Name<'a> {
         self.head
     }
 
-    /// Not keyed: only for tables whose contents the model cannot choose.
+    /// This hash has no secret key, so it is only for tables whose contents the model cannot choose.
     #[inline(always)]
     pub(crate) fn hash(self) -> u64 {
         match self.text.len() {
@@ -98,7 +98,7 @@ fn tail(text: &str) -> Option<u128> {
     text.as_bytes().last_chunk().filter(|_| text.len() <= 2 * HEAD).map(|tail| u128::from_le_bytes(*tail))
 }
 
-/// The names have the same head and length.
+/// Compares two names that are known to have the same head and length.
 #[inline(always)]
 fn has_same_rest(text: &str, other: &str) -> bool {
     tail(text).map_or_else(|| text == other, |same| tail(other) == Some(same))

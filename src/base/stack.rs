@@ -1,4 +1,4 @@
-//! A stack of what is open. It is never empty, and stands for its top.
+//! A stack of open containers. It is never empty, and dereferences to its top.
 
 use std::ops::{Deref, DerefMut};
 

@@ -18,14 +18,15 @@ pub(crate) struct Checker {
     pub(super) top: Stack<Frame>,
     pub(super) branches: Vec<Branch>,
     pub(super) demands: Vec<Demand>,
-    /// Words of [`Branch::seen`] beyond the first, each with its branch. Those of branches that have ended may linger.
+    /// The bits of [`Branch::seen`] for properties past the 64th, each word with its branch. Stale words are dropped
+    /// lazily.
     pub(super) seen: Vec<(u32, u64)>,
     pub(super) history: Option<Box<History>>,
     pub(super) tick: Tick,
-    /// Whether a branch of the top frame has failed, and its demands have yet to hear of it.
+    /// Whether a branch of the top frame has failed, and that has yet to be propagated to the frames above.
     pub(super) stale: bool,
     pub(super) refused: bool,
-    /// Whether to work out as early as possible that the value holds, as a rule wants.
+    /// Whether to work out as early as possible that the value holds. Rules need that; enforcing a schema does not.
     pub(super) eager: bool,
     /// The length up to which no verdict on the open string can change.
     pub(super) safe_length: usize,

@@ -18,7 +18,7 @@ use crate::schema::{
 use crate::tape::View;
 
 impl Checker {
-    /// With `learns`, the key is expected in this place from now on.
+    /// Takes a key that is not a repeat. With `learns`, it is predicted after the previous key from now on.
     #[inline(always)]
     pub(crate) fn fast_key(&mut self, table: &Table, key: Name<'_>, hash: u64, learns: bool) -> Option<()> {
         if self.top.summary.shape == Shape::Object {
@@ -31,7 +31,7 @@ impl Checker {
         Some(())
     }
 
-    /// Offers `take` the key that is likely to come next, if it is new. Only an object's own summary has a clause.
+    /// Offers `take` the key that is predicted to come next, and takes it if `take` finds it in the input.
     #[inline(always)]
     pub(crate) fn fast_expected_key<T>(
         &mut self,
@@ -58,7 +58,8 @@ impl Checker {
         table.objects[clause as usize].find(key, hash).is_some_and(|property| !self.has_seen(live.0 as usize, property))
     }
 
-    /// Tells a branch of a key, and returns the one subschema of its value. `None` if it is not that simple.
+    /// Notes a key in a branch, and returns the subschema of its value. `None` if that is `false` or depends on
+    /// patterns.
     #[inline(always)]
     fn fast_member(
         &mut self,
@@ -90,7 +91,7 @@ impl Checker {
         table.nodes.get(self.top.summary.next.index()).filter(|_| self.top.begun < self.top.summary.most)
     }
 
-    /// A scalar has come whole, and `holds` tells whether it satisfies the [next node](Self::next_node).
+    /// Takes a scalar that has come in one piece, if `holds` says that it satisfies the [next node](Self::next_node).
     #[inline(always)]
     pub(crate) fn fast_whole(&mut self, holds: bool) -> Option<()> {
         holds.then(|| self.top.begun += u32::from(self.top.summary.shape == Shape::Array))
@@ -124,7 +125,7 @@ impl Checker {
         Some(())
     }
 
-    /// A member has begun with its key, but an item begins with its value.
+    /// Counts a value that begins. Only an item is a new child here, since a member was counted at its key.
     #[inline(always)]
     fn begin_child(&mut self) {
         self.tick += 1;
@@ -175,7 +176,7 @@ impl Checker {
         Some(())
     }
 
-    /// The string being read has grown.
+    /// Checks the string being read, which has grown.
     #[inline(always)]
     pub(crate) fn fast_prefix(&mut self, table: &Table, text: Name<'_>) -> Option<()> {
         self.fast_prefix_in_parts(table, text.text(), text.head())
@@ -268,7 +269,7 @@ impl Checker {
             && (next != NodeId::ANY || self.current(live.0 as usize).is_some())
     }
 
-    /// The demand on a member that is not yet on record, if there is one.
+    /// Takes the subschema that the fast path has noted for the current member, so that the general way can demand it.
     #[inline(always)]
     pub(super) fn take_unrecorded(&mut self) -> Option<NodeId> {
         let ContainerSummary { shape, next, .. } = &mut self.top.summary;

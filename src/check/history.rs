@@ -1,4 +1,4 @@
-//! The keywords that need more of a child than its verdict: `uniqueItems`, `contains` and `unevaluated*`.
+//! The keywords for which something is remembered of each finished child: `uniqueItems`, `contains` and `unevaluated*`.
 
 use hashbrown::HashTable;
 

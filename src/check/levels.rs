@@ -43,7 +43,7 @@ impl Checker {
         &self.demands[self.demands_at(depth)]
     }
 
-    /// Those of them that one branch made.
+    /// The demands that one branch has made on the last child of the container at `depth`.
     #[inline]
     pub(crate) fn demands_of(&self, depth: usize, branch: usize) -> &[Demand] {
         let demands = self.demands(depth);

@@ -6,7 +6,7 @@ use crate::base::name::Name;
 use crate::schema::{Failure, ObjectClause, ObjectKeyword, Scalar, Table, Verdict};
 
 impl Checker {
-    /// Makes ready for a new branch on the innermost object.
+    /// Sets up what a new branch on the innermost object needs: history, and room to note many properties.
     #[inline(always)]
     pub(super) fn prepare_object(&mut self, index: usize, clause: &ObjectClause) {
         self.top.has_history |= clause.unevaluated.is_some();
@@ -17,7 +17,7 @@ impl Checker {
         }
     }
 
-    /// A key that the innermost object does not have yet has ended.
+    /// Checks a key of the innermost object. The key must not be a repeat.
     #[inline]
     pub(crate) fn key(&mut self, table: &Table, key: Name<'_>, hash: u64) {
         self.next_member();

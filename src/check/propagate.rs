@@ -7,7 +7,7 @@ use crate::schema::{ContainerSummary, Plan, Table, Verdict, Verdicts};
 use crate::tape::View;
 
 impl Checker {
-    /// Tells the demands on the container at `depth` what has become of its branches, and so on up.
+    /// Updates the demands on the container at `depth` from the verdicts of its branches, and then those above it.
     #[inline(never)]
     pub(super) fn propagate(&mut self, table: &Table, mut depth: usize) {
         while depth > 0 {

@@ -5,11 +5,12 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use crate::base::kind::Container;
 use crate::schema::{ClauseId, ContainerSummary, Failure, NodeId, Shape, Verdict};
 
-/// Counts tokens. The text of a string is one, however it is split.
+/// The checker's clock, which counts tokens. All the text of a string is one tick, however it is split.
 pub(super) type Tick = u32;
 
 pub(super) const NONE: u32 = u32::MAX;
 
+/// One clause at work on an open container. It is live until it fails.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Branch {
     pub(crate) clause: ClauseId,
@@ -22,8 +23,9 @@ pub(crate) struct Branch {
     pub(crate) found: u32,
     /// The property of the member being read, or [`NONE`].
     pub(super) current: u32,
-    /// A bit for each of the first 64 properties that has come; the others have theirs in `Checker::seen`, from here.
+    /// A bit for each of the first 64 properties, set once its key has come.
     pub(super) seen: u64,
+    /// Where the bits of the other properties begin in `Checker::seen`.
     pub(super) more_seen: u32,
 }
 
@@ -75,6 +77,7 @@ pub(crate) enum Role {
     Unevaluated,
 }
 
+/// A subschema that a branch applies to the child being read.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Demand {
     pub(crate) branch: u32,
@@ -105,14 +108,14 @@ pub(super) struct Frame {
     /// How many children have begun, and when the last did.
     pub(super) begun: u32,
     pub(super) child: Tick,
-    /// Whether a branch needs more of a finished child than its verdict.
+    /// Whether a branch needs something remembered of each finished child; see [`History`].
     pub(super) has_history: bool,
     pub(super) summary: ContainerSummary,
-    /// Whether nothing above needs to hear of its end, if just one branch is live then and holds.
+    /// Whether one live branch that holds is enough for the container to hold, so that no formula need be evaluated.
     pub(super) is_decisive: bool,
 }
 
-/// All zeros, which are the cheapest to write.
+/// The unused levels of the stack. They are all zeros, which are the cheapest to write.
 impl Default for Frame {
     #[inline(always)]
     fn default() -> Self {
@@ -139,7 +142,7 @@ impl Frame {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Awaited {
     Nothing,
-    /// One demand, of which nothing needs to know more unless it fails.
+    /// A single demand, whose verdict need not be recorded unless it fails.
     Sole(NodeId),
     Several,
 }
@@ -156,7 +159,7 @@ pub(super) struct History {
 }
 
 impl History {
-    /// The table at a depth, with room for one more. Growing is what costs most, so it takes large steps.
+    /// The table of items at a depth, with room for one more. Rehashing is its main cost, so it grows fourfold.
     #[inline]
     pub(super) fn items_at(&mut self, depth: usize) -> &mut HashTable<(u64, u32)> {
         if self.items.len() <= depth {

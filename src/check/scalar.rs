@@ -11,7 +11,7 @@ use crate::schema::{Delegate, NodeId, Plan, Progress, Scalar, Table, Verdict};
 use crate::tape::View;
 
 impl Checker {
-    /// A value begins, on which nothing depends so far.
+    /// Resets what is known of the scalar being read, as a new value begins.
     #[inline(always)]
     pub(super) fn expect_scalar(&mut self, class: Class) {
         if class == Class::String {
@@ -20,7 +20,7 @@ impl Checker {
         self.awaited = Awaited::Nothing;
     }
 
-    /// Notes that a demand depends on the value that begins and, for a string, from which length on it does.
+    /// Notes that a demand awaits the value that begins. For a string, also notes the length at which to check it next.
     #[inline(always)]
     pub(super) fn await_scalar(&mut self, table: &Table, class: Class, plan: Plan, awaited: Awaited) {
         self.awaited = awaited;
@@ -33,7 +33,8 @@ impl Checker {
         }
     }
 
-    /// The string that has begun is accepted so far. What its text fails can be undone apart from that.
+    /// Steps into a string. Its text gets a tick of its own, so that undoing a failure in it keeps what its type
+    /// decided.
     #[inline(always)]
     pub(crate) fn enter_string(&mut self) {
         self.tick += 1;
@@ -50,7 +51,8 @@ impl Checker {
         length > self.safe_length
     }
 
-    /// Whether an `enum` may bear on the open string. One that does has it watched from its first byte.
+    /// Whether an `enum` may apply to the open string. Such a string is checked from its first byte, which is how to
+    /// tell.
     #[inline]
     pub(crate) fn may_be_listed(&self) -> bool {
         self.safe_length == 0
@@ -81,7 +83,7 @@ impl Checker {
         self.settle(table);
     }
 
-    /// Judges an open string by its patterns too. Only a rule is worth their automata.
+    /// Judges an open string by its patterns too. Only rules do so, since the automata are costly to build.
     #[inline(never)]
     fn follow_patterns(&mut self, table: &Table, node: NodeId, text: Name<'_>) -> Verdict {
         let mut scan = self.scan.of(self.tick, text.text().len());

@@ -97,7 +97,7 @@ impl<'a> Solver<'a> {
         }
         (index <= draft.most).then_some(())?;
         if draft.unique || !draft.quotas.is_empty() {
-            // These have had a say in what must hold of the open child.
+            // The choices made for these keywords have changed what must hold of the open child.
             choices.checkpoint();
         }
         if draft.unique && draft.fate == Fate::Kept {
@@ -139,7 +139,7 @@ impl<'a> Solver<'a> {
             self.spend(goals.len())?;
             self.add(draft.open, None, index, &goals, replaces)?;
             let item = self.additions.last()?.supplied.view();
-            // A value that the unfinished item may need is left to it, if need be.
+            // The unfinished item may be able to become only this value, so one option is to leave the value to it.
             let is_wanted = draft.fate == Fate::Kept && draft.child_may_equal(item) && choices.flag();
             let twin = || draft.open.and_then(|open| open.cutoff.checker.find_item(open.depth, open.view()?, item));
             if !is_wanted && twin().is_none() {
@@ -299,7 +299,7 @@ impl<'s, 'a> Draft<'s, 'a> {
         }
     }
 
-    /// Those that add nothing come first.
+    /// The ways to make a clause fail. Those that add nothing come first.
     fn ways_to_fail(&self, pick: Pick) -> SmallVec<[Way; 4]> {
         let clause = &self.table.arrays[pick.clause];
         let mut ways = SmallVec::new();
@@ -324,7 +324,7 @@ impl<'s, 'a> Draft<'s, 'a> {
         ways
     }
 
-    /// The finished items are taken to be those of `items`.
+    /// The ways to differ from `items`, with which the finished items are known to agree.
     fn ways_to_differ(&self, items: &[Value]) -> SmallVec<[Way; 4]> {
         let mut ways = SmallVec::new();
         let length = self.begun().max(self.least);

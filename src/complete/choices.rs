@@ -38,7 +38,7 @@ impl Choices {
         self.index(2) == Some(1)
     }
 
-    /// The choices from here on only make clauses fail: what must hold is settled.
+    /// Marks the point at which all that must hold is chosen. Later choices are only of ways to make clauses fail.
     pub(super) fn checkpoint(&mut self) {
         self.checkpoint = Some(self.asked);
     }

@@ -59,7 +59,7 @@ impl<'a> Solver<'a> {
         Some((fate, child))
     }
 
-    /// `None` where the child is to be replaced by `null`.
+    /// The fate that the full search would try first. `None` where the child is to be replaced by `null`.
     #[inline(always)]
     fn first_fate(&self, open: Open<'_, 'a>, is_required: bool, child: NodeId) -> Option<Fate> {
         if open.child == Child::None || open.cutoff.holds_something(open.child) {

@@ -25,7 +25,7 @@ pub(super) enum Goal {
 
 pub(super) type Goals = SmallVec<[Goal; 2]>;
 
-/// Adds a goal, unless it asks nothing new.
+/// Adds a goal, unless every value meets it or it is there already.
 #[inline]
 pub(super) fn add_goal(table: &Table, goals: &mut Goals, goal: Goal) {
     let is_trivial = match goal {

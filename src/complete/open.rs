@@ -35,7 +35,7 @@ pub(super) struct Open<'p, 'a> {
     pub(super) cutoff: &'p Cutoff<'a>,
     pub(super) depth: usize,
     pub(super) child: Child,
-    /// The depth whose unfinished child holds nothing, and so may yet be dropped or replaced.
+    /// The depth of the container whose unfinished child holds nothing of the model's, and so may be dropped.
     pub(super) in_doubt: Option<usize>,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Open<'_, 'a> {
         self.cutoff.tape.container(self.depth)
     }
 
-    /// Adds what a branch demands of the unfinished child. One that is lost may have been refused before that was said.
+    /// Adds what a branch demands of the unfinished child. A lost child gets none, since they may not have been made.
     #[inline]
     pub(super) fn add_demands(&self, branch: Option<usize>, goals: &mut Goals) {
         let Some(branch) = branch.filter(|_| !matches!(self.child, Child::None | Child::Lost)) else { return };

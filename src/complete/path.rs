@@ -13,13 +13,13 @@ use crate::base::error::{Error, ErrorKind};
 use crate::schema::NodeId;
 use crate::tape::{Ending, Patch, Tip, View};
 
-/// One try at the whole path.
+/// The terms of one search down the open path: how much of it is kept, and what may change.
 #[derive(Clone, Copy)]
 struct Pass {
     /// The depth of the deepest container that is kept, and its unfinished child.
     depth: usize,
     tip: Child,
-    /// The containers down to this depth hold something of the model's.
+    /// The depth of the deepest container that holds something which the model wrote, and so must be kept.
     holding: usize,
     /// Whether an open string or number must stay as it is.
     unchanged: bool,
@@ -217,8 +217,8 @@ impl<'a> Cutoff<'a> {
         Open { cutoff: self, depth, child, in_doubt: (!all_stays).then_some(pass.holding) }
     }
 
-    /// Whether the child at `depth` fails even the goals that it has however other clauses are made to fail. Then no
-    /// other way to do that is worth a try.
+    /// Whether the child at `depth` fails even the subschemas that must hold of it. If so, there is no point in trying
+    /// other ways to make the unwanted clauses fail.
     #[cold]
     fn fails_anyway(&self, solver: &mut Solver<'a>, pass: Pass, depth: usize, mut goals: Goals, probes: usize) -> bool {
         let count = goals.len();

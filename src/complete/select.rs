@@ -132,14 +132,14 @@ impl Solver<'_> {
     }
 }
 
-/// The way down one formula.
+/// Assigns a verdict to the terms of one formula, from its result down to its clauses.
 struct Descent<'t> {
     formula: &'t Formula,
     sizes: &'t [u32],
     first_branch: Option<usize>,
-    /// By all that has arrived: this rules options out.
+    /// The verdict of each term by all that has arrived. An option that contradicts it is skipped.
     now: Verdicts,
-    /// By what stays even if the open child is dropped: this needs no more work.
+    /// The verdicts that stand even if the open child is dropped. Nothing need be done to bring those about.
     settled: Verdicts,
     assigned: Verdicts,
     /// Terms, whether each shall hold, and the scopes that they are in.

@@ -5,7 +5,7 @@ use super::goal::Goals;
 use crate::schema::{NodeId, Table};
 use crate::tape::{Addition, View};
 
-/// Going back on a choice is about this many tries.
+/// Backtracking costs about as much as this many tries.
 pub(super) const BACKTRACK: usize = 20;
 
 /// The steps that a try costs. A budget that allows a large value must still end a hopeless search in milliseconds.
@@ -16,7 +16,7 @@ pub(super) struct Solver<'a> {
     pub(super) table: &'a Table,
     pub(super) cache: &'a Cache,
     pub(super) steps: usize,
-    /// Those of the open containers from the root down, then those of the values being made up.
+    /// The additions to the open containers from the root down, and then to the values being made up.
     pub(super) additions: Vec<Addition<'a>>,
     /// The goals of the values being made up, the outermost first.
     pub(super) making: Vec<Goals>,

@@ -38,7 +38,7 @@ impl Stray {
         can_fail(table, nodes)
     }
 
-    /// The same for an item, which a `contains` may evaluate too.
+    /// As [`against_member`](Self::against_member), for an item, which a `contains` may evaluate too.
     pub(super) fn against_item(&self, table: &Table, index: usize) -> Option<Vec<NodeId>> {
         let mut nodes = Vec::new();
         for clause in self.clauses.iter().map(|&clause| &table.arrays[clause]) {
@@ -48,7 +48,7 @@ impl Stray {
         can_fail(table, nodes)
     }
 
-    /// The index from which on all items are alike to it.
+    /// The index from which on every item has the same subschemas.
     pub(super) fn longest_prefix(&self, table: &Table) -> usize {
         self.clauses.iter().map(|&clause| table.arrays[clause].prefix.len()).max().unwrap_or(0)
     }

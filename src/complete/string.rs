@@ -111,7 +111,8 @@ impl<'a> Solver<'a> {
             self.spend(least / 16)?;
             let padding = automata.is_empty().then(|| " ".repeat(least));
             let padded = padding.filter(|padding| self.may_end(goals, stem, padding) && take(self, padding));
-            // The shortest ending seldom matches a pattern that it must not, so those join only the last, widest search.
+            // The shortest ending seldom matches a pattern that it must not, so those join only the last, widest
+            // search.
             let rounds = [(binding, 1), (binding, 2), (automata.len(), 3 + count + 2 * goals.len())];
             padded.or_else(|| {
                 rounds.into_iter().find_map(|(used, visits)| {

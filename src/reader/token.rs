@@ -6,7 +6,7 @@ use crate::check::{Checker, Subject};
 use crate::schema::{Scalar, Table};
 use crate::tape::{Tape, View};
 
-/// Its text is on the tape. Those that end a value hold the node of that value.
+/// A token, whose text is on the tape. One that ends a value holds the node of that value.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Token {
     Open(Container),

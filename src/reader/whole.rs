@@ -112,7 +112,7 @@ impl<L: Listener> Feed<'_, L> {
     }
 }
 
-/// The name is made only if the length does not tell.
+/// Checks a string in one piece. `name` is called only if the length does not settle it.
 #[inline(always)]
 fn fast_string<'a>(
     checker: &mut Checker,

@@ -30,7 +30,7 @@ pub(crate) struct Automaton {
 
 struct Memory {
     cache: Cache,
-    /// From a state, the first ending of at least some length that matches, and the work of finding it.
+    /// By state and least length: the first ending that was found to match, and the steps that this took.
     endings: HashMap<(LazyStateID, usize), (String, usize)>,
 }
 

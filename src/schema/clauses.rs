@@ -91,7 +91,8 @@ impl<'r> Reader<'_, 'r> {
         let mut clause = ArrayClause::new(self.node, &[]);
         let is_tuple = self.get(Items).is_some_and(|entry| entry.value.is_array());
         clause.keywords = self.each(|reader, keyword, entry| {
-            // The older spelling of a tuple, and an `unevaluatedItems` with nothing beside it, amount to other keywords.
+            // The older spelling of a tuple, and an `unevaluatedItems` with nothing beside it, amount to other
+            // keywords.
             let keyword = match (keyword, is_tuple) {
                 (PrefixItems, true) | (AdditionalItems, false) => return Ok(None),
                 (Items, true) => PrefixItems,

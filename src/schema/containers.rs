@@ -56,7 +56,7 @@ impl ArrayClause {
         self.prefix.get(index).copied().or(self.rest).unwrap_or(NodeId::ANY)
     }
 
-    /// Whether it needs more of a finished item than its verdict.
+    /// Whether something must be remembered of each finished item: its hash, or what it has matched.
     #[inline(always)]
     pub(crate) fn needs_history(&self) -> bool {
         self.unique | self.contains.is_some() | self.unevaluated.is_some()

@@ -68,7 +68,8 @@ impl Formula {
         self.gates.get(term.checked_sub(self.clauses.len())?)
     }
 
-    /// The verdict of every term. `clause` judges a clause by its term; `covered` judges an `Unevaluated` gate whose first
+    /// The verdict of every term. `clause` judges a clause by its term; `covered` judges an `Unevaluated` gate whose
+    /// first
     /// input has passed.
     #[inline]
     pub(crate) fn evaluate(

@@ -5,10 +5,10 @@
 pub(crate) struct NodeId(pub(crate) u32);
 
 impl NodeId {
-    /// What stands for an absent subschema, which allows anything.
+    /// The subschema that allows anything. It stands wherever the schema gives none.
     pub(crate) const ANY: Self = Self(0);
     pub(crate) const ROOT: Self = Self(1);
-    /// No table has it.
+    /// An index beyond any table, so that looking it up finds nothing.
     pub(crate) const NONE: Self = Self(u32::MAX);
 
     #[inline(always)]

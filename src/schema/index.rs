@@ -4,10 +4,10 @@ use crate::base::name::{Name, NameBuf};
 
 const EMPTY: u32 = u32::MAX;
 
-/// With fewer slots than this, it grows rather than let two names share one.
+/// An index with fewer slots than this grows at any collision, so that most look-ups need one probe.
 const SMALL: usize = 128;
 
-/// Open addressing over a list that it does not hold. It is at most half full, and mostly far less.
+/// A hash table with open addressing, of positions in a list that the caller holds. It is at most half full.
 #[derive(Debug, Clone)]
 pub(super) struct Index(Box<[u32]>);
 
@@ -16,7 +16,7 @@ impl Index {
         Self(vec![EMPTY; (8 * names).next_power_of_two().max(2)].into())
     }
 
-    /// Adds the last of the list, whose name is new.
+    /// Indexes the last entry of the list. Its name must not be in the index yet.
     pub(super) fn add_last(&mut self, list: &[impl AsRef<NameBuf>]) {
         let mut position = list.len() - 1;
         while let Some(entry) = list.get(position) {

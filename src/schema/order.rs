@@ -12,10 +12,10 @@ use fearless_simd::{dispatch, u8x32};
 use crate::base::name::{Name, Short, WINDOW, fingerprint};
 use crate::base::vector::BASELINE;
 
-/// Only so many properties are ever expected.
+/// Only the first so many properties of a clause are ever predicted.
 pub(super) const EXPECTED: usize = 64;
 
-/// After so many changes it stays as it is, lest threads that share a schema fight over it.
+/// The order is frozen after so many changes, so that threads which share a schema stop writing to one cache line.
 const CHANGES: u16 = 1024;
 
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    /// The property that came after `last` before. `u32::MAX` stands for no property.
+    /// The property that followed `last` the previous time. A `last` of `u32::MAX` asks for the first.
     #[inline(always)]
     pub(crate) fn after(&self, last: u32) -> usize {
         usize::from(self.successor(last).load(Relaxed)) % EXPECTED
@@ -52,11 +52,11 @@ impl Default for Order {
     }
 }
 
-/// A key as a text would have it, with its closing quote and the colon.
+/// The bytes of a key in compact JSON, with its closing quote and the colon, to compare the input with.
 #[derive(Debug, Clone)]
 pub(crate) struct Spelled {
     bytes: [u8; WINDOW],
-    /// A bit for each of the bytes; for a key that is never expected, one that no comparison can set.
+    /// A bit for each byte that must match. A key that is never predicted has a bit that no comparison can set.
     mask: u64,
     length: u8,
     /// For the Bloom filter of an object's keys.

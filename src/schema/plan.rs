@@ -81,7 +81,7 @@ pub(super) fn build(sources: &[Source], table: &mut Table, mut steps: usize) -> 
                 Term::Always => Plan::Always,
                 Term::Never => Plan::Never,
                 Term::Clause(clause) => Plan::Clause(clause),
-                // It is reached only as a term of other formulas, so nothing reads its plan.
+                // This node is only ever a term in the formulas of others, so nothing reads its own plan.
                 Term::Gate(_) if !applied => Plan::Always,
                 Term::Gate(gate) => match formulas.entry(gate) {
                     hashbrown::hash_map::Entry::Occupied(known) => Plan::Formula(*known.get()),
@@ -116,8 +116,8 @@ fn applied_directly(table: &Table, count: usize) -> Vec<bool> {
     applied
 }
 
-/// Each node after those that its logic applies. A cycle reads no input, so where it closes it holds, as in
-/// `jsonschema`: the node that is met again still has its first terms.
+/// Sorts the nodes so that each comes after those that its logic applies. In a cycle, the node that is met again still
+/// has its initial terms, which allow anything. `jsonschema` treats a cycle so too.
 fn in_order(sources: &[Source], table: &Table) -> Result<Vec<NodeId>, Error> {
     let inputs = |node: NodeId| sources[node.index()].logic.iter().flat_map(Logic::nodes).copied();
     let (mut order, mut stack) = (Vec::with_capacity(sources.len()), Vec::new());

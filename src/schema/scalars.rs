@@ -171,7 +171,7 @@ impl StringClause {
         Ok(if self.delegates.is_empty() { verdict } else { Verdict::Pending })
     }
 
-    /// The length in bytes up to which no prefix can fail, given the progress of one that has not.
+    /// The length in bytes that a string may reach before it must be checked again.
     #[inline(always)]
     pub(crate) fn safe_length(&self, progress: Progress) -> usize {
         if self.choices.is_some() { 0 } else { self.max_length.saturating_add(progress.bytes - progress.characters) }

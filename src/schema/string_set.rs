@@ -36,7 +36,7 @@ impl StringSet {
     #[inline(always)]
     pub(super) fn has_start(&self, prefix: Name<'_>, last: &mut usize) -> bool {
         if self.len() <= FEW {
-            // Which one it is cannot be predicted, so the loop does not end there.
+            // The processor cannot predict which choice matches, so comparing them all is faster than stopping early.
             return self.iter().fold(false, |any, choice| any | choice.starts_with(prefix));
         }
         matches!(self.get(*last), Some(choice) if choice.starts_with(prefix)) || {

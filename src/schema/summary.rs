@@ -27,7 +27,7 @@ pub(crate) enum Shape {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ContainerSummary {
     pub(crate) shape: Shape,
-    /// No table has it where the shape is general or free.
+    /// Where the shape is general or free, this is out of range, so that looking it up finds nothing.
     pub(crate) clause: ClauseId,
     /// The subschema of the next value, or [`NodeId::NONE`].
     pub(crate) next: NodeId,
@@ -133,7 +133,7 @@ impl NumberSummary {
     }
 }
 
-/// A whole part of more digits than seven is only known to be beyond this.
+/// Only seven digits before the point are compared. A number with more is only known to be beyond this.
 const LARGEST: f64 = 9_999_999.0;
 
 /// The range of integer parts with which a number is sure to be within its bounds, in the form of [`whole_part`].

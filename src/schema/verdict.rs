@@ -59,7 +59,8 @@ impl Table {
         self.judge(self.plan(node, scalar.class()), scalar, &mut Progress::default())
     }
 
-    /// As [`accepts`](Self::accepts), but it asks the summary first, and makes the name only if the length does not tell.
+    /// As [`accepts`](Self::accepts), but it asks the summary first, and makes the name only if the length does not
+    /// tell.
     #[inline(always)]
     pub(crate) fn accepts_string<'a>(&self, node: &Node, length: usize, text: impl FnOnce() -> Name<'a>) -> bool {
         if node.strings.takes(length) {
@@ -81,7 +82,8 @@ impl Table {
         }
     }
 
-    /// The same for a number. `start` is the first bytes of `text`, and perhaps of what follows it.
+    /// As [`accepts`](Self::accepts), for a number, asking the summary first. `start` is the first bytes of `text`, and
+    /// perhaps of what follows it.
     #[inline(always)]
     pub(crate) fn accepts_number(&self, node: &Node, text: &str, start: u128, spelling: Spelling) -> bool {
         node.numbers.takes(start, spelling) || self.number_holds(node, text)

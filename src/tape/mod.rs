@@ -11,6 +11,7 @@ mod keys;
 mod patch;
 mod path;
 mod quote;
+mod shown;
 mod view;
 mod write;
 

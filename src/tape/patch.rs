@@ -58,7 +58,7 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
-    /// Whether it changes what the model wrote, though another value could have come.
+    /// Whether it changes a string or number that the model wrote, where the schema allowed other values too.
     pub(crate) fn is_changed(&self) -> bool {
         match self {
             Self::String { added, kind } => *kind == MarkKind::Cut && !added.is_empty(),

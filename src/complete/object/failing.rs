@@ -22,7 +22,7 @@ use crate::schema::{ObjectClause, Scalar};
 /// One way to make a clause fail, or to differ from a value.
 #[derive(Clone)]
 enum Way<'a> {
-    /// It is so already.
+    /// The clause fails already.
     Done,
     Without(Cow<'a, str>),
     /// The member with this name, which is added if need be, gets this goal.
@@ -40,7 +40,7 @@ impl<'a> Solver<'a> {
             choices.checkpoint();
         }
         let kept = draft.open.filter(|open| draft.fate == Fate::Kept && matches!(open.child, Child::String(_)));
-        // Finding out now spares trying every combination of the ways.
+        // If a member is hopeless already, finding that out now spares trying every combination of ways to fail.
         if draft.added.iter().any(|member| self.supply(&member.goals).is_none())
             || kept.is_some_and(|open| self.end_child(open, Fate::Kept, &draft.child.goals, false).is_none())
         {
@@ -146,7 +146,7 @@ impl<'a> Solver<'a> {
 }
 
 impl<'a> Draft<'_, 'a> {
-    /// Those that add nothing come first.
+    /// The ways to make a clause fail. Those that add nothing come first.
     fn ways_to_fail(&self, pick: Pick, clause: &'a ObjectClause) -> SmallVec<[Way<'a>; 4]> {
         let name = |property: usize| clause.properties[property].name.text();
         let lacks = |&property: &usize| !self.has_property(pick, property);
@@ -203,7 +203,7 @@ impl<'a> Draft<'_, 'a> {
         ways
     }
 
-    /// The finished members are taken to be those of `value`.
+    /// The ways to differ from `value`, with which the finished members are known to agree.
     fn ways_to_differ(&self, value: &serde_json::Map<String, Value>) -> SmallVec<[Way<'a>; 4]> {
         if self.unsettled().any(|member| !value.contains_key(&*member.name)) {
             return smallvec::smallvec![Way::Done];

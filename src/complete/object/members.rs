@@ -87,7 +87,8 @@ impl<'a> Solver<'a> {
         self.new_names(draft, 1, wanted, suits).pop()
     }
 
-    /// Up to `count` keys that the object does not have and may get: those that its clauses name, and then made-up ones.
+    /// Up to `count` keys that the object does not have and may get: those that its clauses name, and then made-up
+    /// ones.
     #[inline(never)]
     fn new_names(
         &mut self,
