@@ -71,7 +71,7 @@ fn complete_after_every_chunk(race: &mut Race, pool: &Pool, schema: &Schema) {
             let mut parser = Parser::new(schema);
             for chunk in document.chunks() {
                 parser.push(chunk).unwrap();
-                black_box(parser.complete().unwrap());
+                black_box(parser.complete().unwrap().view());
             }
         }
     });
@@ -81,7 +81,7 @@ fn complete_after_every_chunk(race: &mut Race, pool: &Pool, schema: &Schema) {
             black_box(JsonValue::parse_with_config(prefix, false, PartialMode::TrailingStrings).ok());
         }
     });
-    race.compare("push and complete, ns a chunk: json-sofar, jiter", pool.name, ours, peer);
+    race.compare("push, complete and view, ns a chunk: json-sofar, jiter", pool.name, ours, peer);
 }
 
 /// Cutoffs from the middle of equal stretches, so that their mean cost is that of all cutoffs.

@@ -7,18 +7,15 @@ mod support;
 use std::hint::black_box;
 use std::path::Path;
 
-use fastrand::Rng;
 use json_sofar::{Event, Parser, Schema};
 use jsonschema::json::JsonText;
-use serde_json::{Map, Value, json};
-use support::documents::{self, Readings};
-use support::pool::{Document, Pool};
+use serde_json::Value;
+use support::documents::Readings;
+use support::pool::{self, Document};
 use support::race::Race;
-use support::schemas::{self, closed};
-use support::text::{identifier, sentence};
+use support::scaled::{BY_SCHEMA, BY_TEXT, Shape, patterns, plans, prose_first, readings};
+use support::schemas;
 
-/// Makes a pool at a multiple of the usual size.
-type Shape = fn(usize) -> Pool;
 type Job = fn(&Schema, &Document);
 
 fn main() {
@@ -31,12 +28,11 @@ fn main() {
     let rule = Schema::new(&schemas::plan()).unwrap();
     scale(&mut race, "rule", plans, |schema, document| decide(schema, &rule, document));
     scale(&mut race, "push", prose_first, push);
-    let shapes: [Shape; 8] =
-        [plans, patterns, long_pattern, formats, many_branches, many_keys, many_properties, unique_items];
-    for shape in shapes {
+    for shape in BY_TEXT.into_iter().chain(BY_SCHEMA) {
         scale(&mut race, "push", shape, push);
-        scale(&mut race, "complete", shape, complete_now_and_then);
+        scale(&mut race, "complete", shape, complete);
     }
+    threads(&mut race);
     if let Some(folder) = std::env::var_os("JSON_SOFAR_CORPUS") {
         corpus(&mut race, Path::new(&folder));
     }
@@ -87,91 +83,30 @@ fn decide(schema: &Schema, rule: &Schema, document: &Document) {
     }
 }
 
-/// Completes after every 64th chunk, which keeps the run short under a keyword that needs the whole open value.
-fn complete_now_and_then(schema: &Schema, document: &Document) {
+fn complete(schema: &Schema, document: &Document) {
     let mut parser = Parser::new(schema);
-    for (index, chunk) in document.chunks().enumerate() {
+    for chunk in document.chunks() {
         parser.push(chunk).unwrap();
-        if index % 64 == 63 {
-            black_box(parser.complete().unwrap());
-        }
+        black_box(parser.complete().unwrap().view());
     }
 }
 
-fn plans(size: usize) -> Pool {
-    Pool::generate("tagged-union", schemas::plan(), 16, |rng| documents::plan(rng, 20 * size))
-}
-
-fn readings(size: usize) -> Pool {
-    Pool::generate("records", schemas::readings(), 4, |rng| documents::readings(rng, 200 * size))
-}
-
-fn prose_first(size: usize) -> Pool {
-    let mut pool = Pool::generate("prose-first", schemas::verdict(), 16, documents::verdict);
-    let mut rng = Rng::with_seed(2);
-    for document in &mut pool.documents {
-        let prose: String =
-            (0..40 * size).map(|index| format!("{} See [{index}] on {{name}}.\n", sentence(&mut rng, 14))).collect();
-        *document = Document::new(format!("<think>{prose}</think>{prose}```json\n{}\n```", document.text), &mut rng);
+/// Every core does the same work at once, with a schema each and then with one that they share.
+fn threads(race: &mut Race) {
+    let count = std::thread::available_parallelism().map_or(2, usize::from);
+    let whole: Job = |schema, document| Parser::new(schema).push(&document.text).unwrap();
+    for (name, pool, job) in [("one-push", pool::verdicts(), whole), ("complete", patterns(1), complete)] {
+        let (case, compile) = (format!("threads/{name}/{}", pool.name), |_| Schema::new(&pool.schema).unwrap());
+        let [own, shared] =
+            [("own", (0..count).map(compile).collect()), ("shared", vec![compile(0); count])].map(|(kind, schemas)| {
+                let work =
+                    |schema| (0..20).for_each(|_| pool.documents.iter().for_each(|document| job(schema, document)));
+                race.time(&case, kind, 20 * pool.chunks(), || {
+                    std::thread::scope(|scope| schemas.iter().for_each(|schema| _ = scope.spawn(move || work(schema))));
+                })
+            });
+        race.compare("ns a chunk on each core: a schema each, one shared", &case, own, shared);
     }
-    pool
-}
-
-fn list(name: &'static str, schema: Value, count: usize, item: impl Fn(&mut Rng, usize) -> Value) -> Pool {
-    Pool::generate(name, schema, 2, |rng| (0..count).map(|index| item(rng, index)).collect::<Value>())
-}
-
-fn patterns(size: usize) -> Pool {
-    let schema = json!({"type": "array", "items": {"type": "string", "pattern": r"^[a-z]+_[a-z]+-\d{4}$"}});
-    list("patterns", schema, 500 * size, |rng, _| format!("{}-{:04}", identifier(rng), rng.u16(..10_000)).into())
-}
-
-fn long_pattern(size: usize) -> Pool {
-    let schema = closed(json!({"text": {"type": "string", "pattern": r"^[^<>]*\.$"}}));
-    Pool::generate("long-pattern", schema, 4, |rng| json!({"text": sentence(rng, 400 * size)}))
-}
-
-fn formats(size: usize) -> Pool {
-    let item = closed(json!({
-        "at": {"type": "string", "format": "date-time"},
-        "by": {"type": "string", "format": "email"},
-    }));
-    list("formats", json!({"type": "array", "items": item}), 200 * size, |rng, _| {
-        let at = format!("2024-{:02}-{:02}T{:02}:30:00Z", rng.u8(1..=12), rng.u8(1..=28), rng.u8(..24));
-        json!({"at": at, "by": format!("{}@example.org", identifier(rng))})
-    })
-}
-
-/// The union grows, not the text, and the tag comes last.
-fn many_branches(size: usize) -> Pool {
-    let branch = |index| closed(json!({"input": {"type": "string"}, "tool": {"const": format!("tool_{index}")}}));
-    let schema = json!({"type": "array", "items": {"anyOf": (0..20 * size).map(branch).collect::<Value>()}});
-    list(
-        "20-branches",
-        schema,
-        200,
-        |rng, _| json!({"input": sentence(rng, 6), "tool": format!("tool_{}", rng.usize(..20 * size))}),
-    )
-}
-
-fn counters(rng: &mut Rng, count: usize) -> Map<String, Value> {
-    (0..count).map(|index| (format!("counter_{index}"), rng.u16(..).into())).collect()
-}
-
-fn many_keys(size: usize) -> Pool {
-    let schema = json!({"type": "object", "additionalProperties": {"type": "integer"}});
-    Pool::generate("10000-keys", schema, 2, |rng| counters(rng, 10_000 * size))
-}
-
-fn many_properties(size: usize) -> Pool {
-    let names = counters(&mut Rng::with_seed(0), 100 * size).into_iter();
-    let schema = closed(names.map(|(name, _)| (name, json!({"type": "integer"}))).collect());
-    Pool::generate("100-required", schema, 4, |rng| counters(rng, 100 * size))
-}
-
-fn unique_items(size: usize) -> Pool {
-    let schema = json!({"type": "array", "items": {"type": "string"}, "uniqueItems": true});
-    list("unique-items", schema, 500 * size, |rng, index| format!("{} {index}", identifier(rng)).into())
 }
 
 /// Real schemas with their valid documents, against `jsonschema`.

@@ -5,5 +5,6 @@
 pub mod documents;
 pub mod pool;
 pub mod race;
+pub mod scaled;
 pub mod schemas;
 pub mod text;

@@ -21,3 +21,4 @@ mod supplied;
 mod support;
 mod values;
 mod which_value;
+mod work;
