@@ -27,6 +27,10 @@ pub(crate) struct Cutoff<'a> {
     pub(crate) checker: &'a Checker,
     pub(crate) offender: Offender,
     pub(crate) steps: usize,
+    /// Whether the reader coerces, so that an open token may yet be read as another value than it spells.
+    pub(crate) coerces: bool,
+    /// The start of a string or word that the reader holds back from the tape, since it may be coerced.
+    pub(crate) held: &'a str,
 }
 
 /// The unfinished child of an open container.

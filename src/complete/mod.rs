@@ -8,6 +8,7 @@ mod array;
 mod cache;
 mod candidate;
 mod choices;
+mod coerced;
 mod completion;
 mod cutoff;
 mod direct;

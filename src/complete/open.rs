@@ -8,7 +8,7 @@ use smallvec::smallvec;
 use super::candidate::Stem;
 use super::choices::Choices;
 use super::cutoff::{Child, Cutoff, Fits};
-use super::goal::{Goal, Goals, add_goal, admits, scalar_satisfies};
+use super::goal::{Goal, Goals, add_goal, admits, satisfies, scalar_satisfies};
 use super::implied::{self};
 use super::select::Known;
 use super::solver::Solver;
@@ -18,7 +18,7 @@ use crate::base::name::Name;
 use crate::base::num::Num;
 use crate::check::Role;
 use crate::schema::{NodeId, Scalar};
-use crate::tape::{Addition, Ending, Segment, View};
+use crate::tape::{Addition, Ending, Segment, Supplied, View};
 
 /// What becomes of an unfinished child.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -156,13 +156,28 @@ impl<'a> Solver<'a> {
         goals: &[Goal],
         replaces: bool,
     ) -> Option<()> {
-        let (supplied, mut kind) = self.supply(goals)?;
+        let (mut supplied, mut kind) = self.supply(goals)?;
+        if let Some(cutoff) = open
+            .map(|open| open.cutoff)
+            .filter(|cutoff| replaces && kind != MarkKind::Implied && !cutoff.held.is_empty())
+            && let Some(reading) = self.reading_of_held(cutoff, goals)
+        {
+            (supplied, kind) = (Cow::Owned(Supplied::new(reading)), MarkKind::Invented);
+        }
         let place = name.as_deref().map_or(Segment::Index(index), Segment::Key);
         if kind == MarkKind::Implied && !open.is_some_and(|open| open.implies(self, place, &supplied.value)) {
             kind = MarkKind::Invented;
         }
         self.additions.push(Addition { depth: open.map_or(0, |open| open.depth), name, supplied, kind, replaces });
         Some(())
+    }
+
+    /// A value that meets the goals and agrees with the text that the reader holds back.
+    #[cold]
+    fn reading_of_held(&mut self, cutoff: &Cutoff<'_>, goals: &[Goal]) -> Option<Value> {
+        let nodes = goals.iter().filter_map(|goal| if let Goal::Holds(node) = goal { Some(*node) } else { None });
+        let mut readings = nodes.flat_map(|node| cutoff.readings_of_held(node));
+        readings.find(|reading| self.spend_tries(1).is_some() && satisfies(self.table, goals, reading))
     }
 
     #[inline]
@@ -185,7 +200,14 @@ impl<'a> Solver<'a> {
             Child::None => Some(Ending::Nothing),
             _ if fate == Fate::Dropped => Some(Ending::Dropped),
             Child::Lost | Child::Container { .. } => None,
-            Child::Literal(literal) => admits(self.table, goals, literal.into()).then_some(Ending::Literal(literal)),
+            Child::Literal(literal) => {
+                let kind = if open.cutoff.literal_has_rival(open.depth, literal) {
+                    MarkKind::Invented
+                } else {
+                    MarkKind::Implied
+                };
+                admits(self.table, goals, literal.into()).then_some(Ending::Literal(literal, kind))
+            }
             Child::String(fits) => {
                 let is_free =
                     |goal: &Goal| matches!(goal, Goal::Holds(node) if self.table.node(*node).strings.takes(text.len()));

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::choices::Choices;
 use super::completion::Completion;
-use super::cutoff::{Child, Cutoff, Offender};
+use super::cutoff::{Child, Cutoff, Fits, Offender};
 use super::goal::{Goal, Goals};
 use super::implied;
 use super::open::{Fate, Open};
@@ -107,9 +107,10 @@ impl<'a> Cutoff<'a> {
             Tip::Awaited | Tip::Refused => Child::Lost,
             Tip::Literal(literal) => Child::Literal(literal),
             Tip::Number => Child::Number,
-            Tip::String | Tip::Choice => {
-                Child::String(implied::fits(self.table, self.checker, depth, self.tape.tip_text()))
-            }
+            Tip::String | Tip::Choice => match implied::fits(self.table, self.checker, depth, self.tape.tip_text()) {
+                Fits::One if self.string_has_rival(depth) => Child::String(Fits::Several),
+                fits => Child::String(fits),
+            },
         };
         let holding = if self.holds_something(tip) { depth } else { self.deepest_with_finished(depth) };
         Pass { depth, tip, holding, unchanged: false }

@@ -141,7 +141,8 @@ impl Document {
     #[inline]
     pub(crate) fn complete<'a>(&'a self, table: &'a Table, steps: usize) -> Result<Completion<'a>, Error> {
         let (tape, checker, offender) = (&self.tape, &self.checker, self.offender);
-        Cutoff { table, tape, checker, offender, steps }.complete(!self.without_fast_paths)
+        Cutoff { table, tape, checker, offender, steps, coerces: self.coerces, held: "" }
+            .complete(!self.without_fast_paths)
     }
 
     /// The pointers of the members that the open objects require and that have not begun, from the root down.

@@ -45,7 +45,7 @@ pub(crate) enum Ending {
     /// There is none, or an addition takes its place.
     Nothing,
     Dropped,
-    Literal(Literal),
+    Literal(Literal, MarkKind),
     String {
         added: String,
         kind: MarkKind,
@@ -63,7 +63,7 @@ impl Ending {
         match self {
             Self::String { added, kind } => *kind == MarkKind::Cut && !added.is_empty(),
             Self::Number { spelling, kind } => *kind == MarkKind::Cut && spelling.is_err(),
-            Self::Nothing | Self::Dropped | Self::Literal(_) => false,
+            Self::Nothing | Self::Dropped | Self::Literal(..) => false,
         }
     }
 
@@ -71,8 +71,7 @@ impl Ending {
         match *self {
             Self::Nothing => None,
             Self::Dropped => Some(MarkKind::Dropped),
-            Self::Literal(_) => Some(MarkKind::Implied),
-            Self::String { kind, .. } | Self::Number { kind, .. } => Some(kind),
+            Self::Literal(_, kind) | Self::String { kind, .. } | Self::Number { kind, .. } => Some(kind),
         }
     }
 }
@@ -125,7 +124,7 @@ impl<'a> Patch<'a> {
         }
         match &self.ending {
             Ending::Nothing | Ending::Dropped => {}
-            Ending::Literal(literal) => tape.push_literal(*literal),
+            Ending::Literal(literal, _) => tape.push_literal(*literal),
             Ending::String { added, .. } => tape.push_scalar(Tip::String, source.tip_text(), added),
             Ending::Number { .. } => tape.push_scalar(Tip::Number, self.text(source.tip_text()), ""),
         }

@@ -54,7 +54,7 @@ impl Tape {
         let node = match patch.ending {
             _ if !patch.keeps_child(depth) => return None,
             _ if depth < patch.depth => self.level(depth + 1).node,
-            Ending::Literal(literal) => return Some(LITERALS[literal as usize].view()),
+            Ending::Literal(literal, _) => return Some(LITERALS[literal as usize].view()),
             _ => self.tip_node,
         };
         Some(View { tape: self, node, open: depth as u32 + 1, patch: Some(patch) })

@@ -79,3 +79,23 @@ fn long_strings_get_a_valid_ending_at_every_byte() {
     parser.push(&two[190..]).unwrap();
     assert!(parser.complete().unwrap().to_string().ends_with("b!\"]"));
 }
+
+#[test]
+fn nothing_is_implied_that_coercion_could_read_as_another_value() {
+    let rows = [
+        (json!({"anyOf": [{"type": "integer"}, {"enum": ["auto"]}]}), "\"", MarkKind::Invented),
+        (json!({"anyOf": [{"type": "integer"}, {"enum": ["auto"]}]}), "\"a", MarkKind::Implied),
+        (json!({"enum": ["pass", "Partial"]}), "\"p", MarkKind::Invented),
+        (json!({"enum": ["pass", "Partial"]}), "\"pas", MarkKind::Implied),
+        (json!({"enum": [true, false, "TBD"]}), "T", MarkKind::Invented),
+        (json!({"enum": [true, false, "TBD"]}), "f", MarkKind::Implied),
+        (json!({"enum": [null, "none"]}), "n", MarkKind::Invented),
+        (json!({"enum": [true, false, "false alarm"]}), "\"false", MarkKind::Invented),
+    ];
+    assert_rows(&rows, |(source, text, wanted)| {
+        let parser =
+            fed(&json!({"required": ["v"], "properties": {"v": source}}).to_string(), format!(r#"{{"v": {text}"#));
+        let got = parser.complete().unwrap().marks()[1].kind();
+        expect(got == *wanted, got)
+    });
+}
