@@ -227,7 +227,8 @@ fn a_folder_pairs_each_body_with_the_request_beside_it() {
 #[test]
 fn a_file_of_another_kind_gets_its_cause() {
     let requests = lines(&[asked("a", request(20))]);
-    let inputs: [(&[u8], _); 4] = [
+    let inputs: [(&[u8], _); 5] = [
+        (b"{\"a\": -Infinity}\n{}", "NaN or Infinity at byte 8"),
         (b"\x1f\x8b\x08\0", "gzip"),
         (b"\xff\xfe{\0", "UTF-16"),
         (b"id,text\n1,a\n", "no reply"),

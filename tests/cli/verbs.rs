@@ -1,6 +1,6 @@
 //! What each verb prints, and its exit code.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::run::{SCHEMA, file, path, run};
 
@@ -132,4 +132,35 @@ fn coercion_choices_and_calls_in_the_text_have_options() {
     let written = r#"<tool_call>{"name": "f", "arguments": {"a": 1}}</tool_call>"#;
     assert_eq!(run(&["parse", "--request", path(&request)], written).result(), (1, ""));
     assert_eq!(run(&["parse", "--request", path(&request), "--text-calls"], written).result(), (0, "{\"a\":1}\n"));
+}
+
+#[test]
+fn a_follow_up_is_printed_and_its_answer_is_joined() {
+    let body = |text: &str, finish_reason: &str| {
+        file(json!({"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]}).to_string())
+    };
+    let request = file(format!(
+        r#"{{"temperature": 0.50, "messages": [], "response_format": {{"json_schema": {{"name": "g", "schema": {SCHEMA}}}}}}}"#
+    ));
+    let (first, second) = (body(r#"{"score": 4, "verd"#, "length"), body(r#"{"verdict": "pass"}"#, "stop"));
+    let (first, second) = (path(&first), path(&second));
+    let with = |verb, bodies: &[&str]| run(&[&[verb, "--request", path(&request)], bodies].concat(), "");
+
+    let ran = with("follow-up", &[first]);
+    assert!(
+        ran.code == 0 && ran.out.starts_with(r#"{"temperature":0.50,"#) && ran.err.starts_with("rest: "),
+        "{ran:?}"
+    );
+    let next: Value = ran.out.parse().unwrap();
+    assert_eq!(next["response_format"]["json_schema"]["schema"]["required"], json!(["verdict"]));
+
+    assert_eq!(with("parse", &[first, second]).result(), (0, "{\"score\":4,\"verdict\":\"pass\"}\n"));
+    assert_eq!(with("report", &[first, second]).out.parse::<Value>().unwrap()["rounds"][1]["way"], "rest");
+    let ran = with("follow-up", &[first, second]);
+    assert!(ran.result() == (1, "") && ran.err.contains("complete"), "{ran:?}");
+    for ran in
+        [with("parse", &[first, second, second]), run(&["parse", first, second], ""), run(&["follow-up", first], "")]
+    {
+        assert!(ran.result() == (2, "") && ran.err.contains("follow-up"), "{ran:?}");
+    }
 }

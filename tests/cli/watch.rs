@@ -108,3 +108,14 @@ fn a_long_pointer_gives_way_to_a_depth_and_a_deep_container_is_not_repeated() {
     ];
     assert_eq!(ran.out.lines().skip(18).take(2).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn the_report_is_linear_however_many_faults_lie_under_a_long_key() {
+    let schema = file(r#"{"additionalProperties": {"items": {"type": "number"}}}"#);
+    for item in ["true,", "\"1\","] {
+        let input = |size| format!(r#"{{"{}": [{}1]}}"#, "k".repeat(size), item.repeat(size));
+        let [usual, tenfold] =
+            [500, 5_000].map(|size| run(&["watch", "--schema", path(&schema)], input(size)).out.len());
+        assert!(tenfold < 12 * usual, "{item}: {usual} bytes, then {tenfold}");
+    }
+}

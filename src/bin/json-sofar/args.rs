@@ -10,6 +10,7 @@ Examples:
   json-sofar complete --schema judge.json reply.txt      a valid value from a cut reply
   json-sofar report --request request.json reply.sse     why was it cut?
   curl -sN $URL -d @request.json | json-sofar watch --request request.json
+  json-sofar follow-up --request request.json reply.sse  the request that gets the rest
   json-sofar audit --requests in.jsonl out.jsonl         how many were cut?
   json-sofar check-request request.json                  before sending it
 
@@ -54,6 +55,13 @@ pub(crate) enum Verb {
         #[arg(long, value_name = "FILE")]
         accept: Option<PathBuf>,
     },
+    /// Print the request that gets the rest of a cut reply, or corrects an invalid one
+    #[command(
+        after_help = "Example:\n  json-sofar follow-up --request request.json 1.sse | curl -sN $URL -d @- > 2.sse\n  \
+        json-sofar parse --request request.json 1.sse 2.sse\n\n\
+        Exit codes: 0 printed, 1 the reply is complete or no request can help."
+    )]
+    FollowUp(Bodies),
     /// Count how the replies in logs and Batch results ended, by model and cause, with what to change
     #[command(after_help = "Examples:\n  json-sofar audit --requests batch.jsonl results.jsonl\n  \
         json-sofar audit --json logs/ | jq -r 'select(.outcome == \"cut\") | .id'\n\n\
@@ -75,8 +83,9 @@ pub(crate) struct Input {
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Bodies {
-    /// The input; standard input if it is left out or is "-"
-    pub(crate) file: Option<PathBuf>,
+    /// The input, or "-" for standard input; each later one answers the follow-up to those before it
+    #[arg(value_name = "FILE", default_value = "-")]
+    pub(crate) files: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) reading: Reading,
 }

@@ -55,6 +55,7 @@ impl Reader {
 /// A request body from a file.
 pub(crate) struct Request {
     name: String,
+    pub(crate) text: String,
     pub(crate) json: Value,
 }
 
@@ -65,7 +66,7 @@ impl Request {
         if !json.is_object() {
             return Err(Failure::about(name, "a request body is a JSON object"));
         }
-        Ok(Self { name, json })
+        Ok(Self { name, text, json })
     }
 
     /// Fails if it is no request, or if its schema cannot be used.

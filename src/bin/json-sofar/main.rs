@@ -24,6 +24,7 @@ fn main() -> ExitCode {
         Verb::Complete { bodies, require } => verbs::complete(&bodies, &require),
         Verb::Report(bodies) => verbs::report(&bodies),
         Verb::Watch { input, accept } => watch::run(&input, accept.as_deref()),
+        Verb::FollowUp(bodies) => verbs::follow_up(&bodies),
         Verb::Audit(audit) => audit::run(&audit),
         Verb::CheckRequest(input) => verbs::check_request(&input),
     };

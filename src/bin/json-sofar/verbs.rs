@@ -1,6 +1,8 @@
 //! The verbs that read all of their input before they write.
 
-use json_sofar::{Completion, Outcome, PartReport, Report};
+use std::path::Path;
+
+use json_sofar::{Cause, Completion, Escaped, Outcome, PartReport, Reply, Report};
 use serde::de::IgnoredAny;
 
 use crate::args::{Bodies, Input};
@@ -8,7 +10,7 @@ use crate::exit::{Exit, Failure, print_lines, tell};
 use crate::files::{self, Reader, Request};
 
 pub(crate) fn parse(bodies: &Bodies) -> Result<Exit, Failure> {
-    let report = read(bodies)?;
+    let report = read(bodies)?.report;
     if report.outcome() == Outcome::Complete {
         print_lines(report.parts().filter_map(PartReport::completion))?;
         report.parts().for_each(tell_remarks);
@@ -19,7 +21,7 @@ pub(crate) fn parse(bodies: &Bodies) -> Result<Exit, Failure> {
 }
 
 pub(crate) fn complete(bodies: &Bodies, required: &[String]) -> Result<Exit, Failure> {
-    let report = read(bodies)?;
+    let report = read(bodies)?.report;
     // Whoever names what they need can use an invalid reply, if the fault is elsewhere.
     let worst = if required.is_empty() { Outcome::Cut } else { Outcome::Invalid };
     let completions: Option<Vec<_>> = report.parts().map(value_or_salvage).collect();
@@ -40,7 +42,21 @@ pub(crate) fn complete(bodies: &Bodies, required: &[String]) -> Result<Exit, Fai
 }
 
 pub(crate) fn report(bodies: &Bodies) -> Result<Exit, Failure> {
-    print_lines([read(bodies)?])?;
+    print_lines([read(bodies)?.report])?;
+    Ok(Exit::Success)
+}
+
+pub(crate) fn follow_up(bodies: &Bodies) -> Result<Exit, Failure> {
+    let lacking = || Failure::Message("follow-up needs the first request: give it with --request".to_owned());
+    bodies.reading.request.as_ref().ok_or_else(lacking)?;
+    let Finished { reply, report, request } = read(bodies)?;
+    let request = request.ok_or_else(lacking)?;
+    let Some(follow_up) = reply.follow_up(&request.json) else {
+        tell(format_args!("no follow-up: {}", why_none(&report)));
+        return Ok(Exit::Invalid);
+    };
+    print_lines([Escaped(&follow_up.request_text(&request.text))])?;
+    tell(format_args!("{}: {}", follow_up.way(), follow_up.reason()));
     Ok(Exit::Success)
 }
 
@@ -54,12 +70,49 @@ pub(crate) fn check_request(Input { file, reading }: &Input) -> Result<Exit, Fai
     Ok(if findings.is_empty() { Exit::Success } else { Exit::Invalid })
 }
 
-fn read(bodies: &Bodies) -> Result<Report, Failure> {
-    let mut reply = files::reply(&bodies.reading, files::request(&bodies.reading)?.as_ref(), bodies.reading.from)?;
-    let mut reader = Reader::open(bodies.file.as_deref())?;
+/// A reply that has been read to its end, through all of its rounds.
+struct Finished {
+    reply: Reply,
+    report: Report,
+    request: Option<Request>,
+}
+
+fn read(Bodies { files, reading }: &Bodies) -> Result<Finished, Failure> {
+    let request = files::request(reading)?;
+    let mut reply = files::reply(reading, request.as_ref(), reading.from)?;
+    let mut report = read_body(&mut reply, &files[0])?;
+    for file in &files[1..] {
+        let Some(request) = &request else {
+            let problem = "a later body answers a follow-up, which needs --request; for separate replies, use `audit`";
+            return Err(Failure::about(file.display(), problem));
+        };
+        let Some(follow_up) = reply.follow_up(&request.json) else {
+            let problem = format_args!("it cannot answer a follow-up, since there is none: {}", why_none(&report));
+            return Err(Failure::about(file.display(), problem));
+        };
+        reply.resume(&follow_up);
+        report = read_body(&mut reply, file)?;
+    }
+    Ok(Finished { reply, report, request })
+}
+
+fn read_body(reply: &mut Reply, file: &Path) -> Result<Report, Failure> {
+    let mut reader = Reader::open(Some(file))?;
     // The error of a push is in the report.
     while reader.next_chunk()?.is_some_and(|chunk| reply.push(chunk).is_ok()) {}
     Ok(reply.finish())
+}
+
+/// Why a reply has no follow-up.
+fn why_none(report: &Report) -> String {
+    let reason = match report.cause() {
+        _ if report.outcome() == Outcome::Complete => return "the reply is complete".to_owned(),
+        Some(Cause::Filtered | Cause::Refused | Cause::ProviderError) => "another request would not help",
+        _ if report.calls().iter().any(|call| call.value().is_ok()) => "the calls that are whole must be run first",
+        _ if report.rounds().len() > 2 => "the last rounds got no further",
+        _ => "another request would not help",
+    };
+    format!("{reason}. It is {}: {}", headline(report), report.message())
 }
 
 fn value_or_salvage(part: &PartReport) -> Option<&Completion<'static>> {

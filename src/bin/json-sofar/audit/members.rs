@@ -85,8 +85,16 @@ pub(super) fn fault(row: &[u8]) -> String {
     match serde_json::from_slice::<IgnoredAny>(row) {
         Ok(_) => "The row is not a JSON object.".to_owned(),
         Err(error) if error.is_eof() => format!("The row is not JSON: it breaks off after {} bytes.", row.len()),
+        Err(error) if error.line() == 1 && is_python_number(&row[error.column().saturating_sub(1)..]) => {
+            format!("The row is not JSON: it has NaN or Infinity at byte {}.", error.column())
+        }
         Err(error) => format!("The row is not JSON: {error} of the row."),
     }
+}
+
+/// Python's `json` writes these unless it is told not to.
+fn is_python_number(text: &[u8]) -> bool {
+    text.starts_with(b"NaN") || text.starts_with(b"Infinity")
 }
 
 /// The text of a JSON string, or a number as it is written.
