@@ -158,6 +158,12 @@ impl Error {
         self
     }
 
+    /// Adds a remark to the message.
+    pub(crate) fn with_remark(mut self, remark: impl fmt::Display) -> Self {
+        self.0.message = format!("{}; {remark}", self.0.message);
+        self
+    }
+
     pub(crate) fn with_keyword(mut self, keyword: Option<&'static str>) -> Self {
         self.0.keyword = keyword.map(Cow::Borrowed);
         self

@@ -1,6 +1,7 @@
 //! What the schema expects in the place being read, for the reader's coercions.
 
 use super::checker::Checker;
+use super::reason::{list, quoted};
 use super::records::{Demand, Role};
 use crate::base::kind::Class;
 use crate::base::name::Name;
@@ -18,6 +19,14 @@ impl Checker {
     /// The strings that an `enum` or `const` lists for that value. One may come more than once.
     pub(crate) fn choices<'t>(&self, table: &'t Table) -> Vec<&'t str> {
         self.expected_nodes().flat_map(|node| table.choices(node)).collect()
+    }
+
+    /// Those strings in words, if there are any.
+    pub(crate) fn describe_choices(&self, table: &Table) -> Option<String> {
+        let mut choices = self.choices(table);
+        choices.sort_unstable();
+        choices.dedup();
+        (!choices.is_empty()).then(|| list(choices.into_iter().map(quoted).collect(), "and"))
     }
 
     /// Whether the string that has begun must be one that is listed.

@@ -1,6 +1,6 @@
 //! Comments, which count as white space unless they may be the rest of a string with an unescaped quote.
 
-use super::fault::{Expected, Fault};
+use super::fault::Fault;
 use super::input::Input;
 use super::{Lexer, Sink, State, Step};
 use crate::base::slip::NoteKind;
@@ -11,6 +11,8 @@ enum Part {
     #[default]
     Hash,
     Slash,
+    /// A line comment has opened where its mark may be data, as in `4//2`, so a space must follow.
+    Unsure,
     Line,
     Block,
     BlockStar,
@@ -42,10 +44,19 @@ impl Lexer {
         loop {
             let (part, byte) = (self.comment.part, input.peek()?);
             self.comment.part = match (part, byte) {
-                (Part::Hash, _) => return self.open_comment(Part::Line, input, sink),
+                (Part::Hash, b' ' | b'\t' | b'\r' | b'\n' | b'#') => return self.open_comment(Part::Line, input, sink),
+                (Part::Hash, _) => return Err(self.fail(self.no_comment('#'))),
+                (Part::Slash, b'/') if self.resume == State::Number => {
+                    return self.open_comment(Part::Unsure, input, sink);
+                }
+                (Part::Unsure, b'!'..) => return Err(self.fail(Fault::Number('/'))),
+                (Part::Unsure, _) => {
+                    self.comment.part = Part::Line;
+                    continue;
+                }
                 (Part::Slash, b'/') => return self.open_comment(Part::Line, input, sink),
                 (Part::Slash, b'*') => return self.open_comment(Part::Block, input, sink),
-                (Part::Slash, _) => return Err(self.fail(self.lone_slash())),
+                (Part::Slash, _) => return Err(self.fail(self.no_comment('/'))),
                 _ if self.may_end_string(byte) => return Err(self.fail(Fault::InnerQuote)),
                 (Part::Line, b'\n' | b'\r') | (Part::BlockStar, b'/') => {
                     input.advance(usize::from(byte == b'/'));
@@ -75,11 +86,11 @@ impl Lexer {
         Ok(sink.slip(NoteKind::Comment, start)?)
     }
 
-    fn lone_slash(&self) -> Fault {
+    fn no_comment(&self, mark: char) -> Fault {
         match self.resume {
             State::Number => Fault::Number('/'),
             State::AfterValue if self.comment.quote.is_some() => Fault::InnerQuote,
-            _ => Fault::Unexpected(Expected::Comment, '/'),
+            _ => Fault::NoComment(mark),
         }
     }
 

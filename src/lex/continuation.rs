@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 
 use super::number::Phase;
-use super::{Lexer, Sink, State};
+use super::{Lexer, Sink, State, Validated, Word};
 use crate::base::bytes::short_word;
 
 const ANY: u8 = 1;
@@ -62,7 +62,7 @@ impl Lexer {
             .then_some(())?;
         let word = short_word(bytes);
         self.utf8 = self.utf8.after_text(word)?;
-        sink.word(word, select_unpredictable(is_blank, 0, length));
+        sink.word(Validated::new(Word { bytes: word, length: select_unpredictable(is_blank, 0, length) }));
         self.blank = blank_start..select_unpredictable(is_blank, end, 0);
         self.offset = end;
         Some(self.state == State::String)

@@ -1,7 +1,7 @@
 //! Escapes in keys and strings.
 
 use super::input::Input;
-use super::{Exit, Fault, Lexer, Sink, State, Step};
+use super::{Exit, Fault, Lexer, Sink, State, Step, Validated};
 use crate::base::escapes::{SHORT_ESCAPES, hex};
 use crate::base::slip::NoteKind;
 
@@ -41,7 +41,7 @@ impl Lexer {
 
     #[inline(always)]
     fn take_escape<S: Sink>(&mut self, byte: u8, input: &mut Input<'_>, sink: &mut S) {
-        sink.word(u64::from(byte), 1);
+        sink.word(Validated::ascii(byte, 1));
         input.advance(1);
         self.escapes.doubtful |= byte == b'\t';
         let may_be_doubtful = !self.escapes.doubtful && byte < b' ';
@@ -148,9 +148,7 @@ impl Lexer {
                 }
             };
             let Some(character) = decoded else { return Err(self.fail_in_string(Fault::LoneSurrogate, sink)) };
-            let mut bytes = [0; 8];
-            let length = character.encode_utf8(&mut bytes).len();
-            sink.word(u64::from_le_bytes(bytes), length);
+            sink.word(Validated::character(character));
             input.advance(1);
             input.state = self.text;
             return Ok(());

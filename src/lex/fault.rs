@@ -14,7 +14,6 @@ pub(crate) enum Expected {
     /// With the closing bracket.
     CommaOr(char),
     SecondBrace,
-    Comment,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +28,8 @@ pub(crate) enum Fault {
     Utf8,
     Number(char),
     Word,
+    /// A `/` or `#` that opens no comment.
+    NoComment(char),
     SpacedKey,
     Parentheses,
     Trailing,
@@ -83,7 +84,6 @@ impl fmt::Display for Expected {
             Self::Colon => f.write_str("`:` after the key"),
             Self::CommaOr(closer) => write!(f, "`,` or `{closer}`"),
             Self::SecondBrace => f.write_str("a second `}` to match `{{`"),
-            Self::Comment => f.write_str("`//` or `/*`"),
         }
     }
 }
@@ -103,7 +103,10 @@ impl fmt::Display for Fault {
             ),
             Self::LoneSurrogate => f.write_str("a \\u escape is a lone surrogate, which is no character"),
             Self::Utf8 => f.write_str("the text is not valid UTF-8"),
-            Self::Number(found) => write!(f, "malformed number: {} cannot come here", Found(found)),
+            Self::Number(found) => write!(f, "{} cannot come here in or after a number", Found(found)),
+            Self::NoComment(mark) => {
+                write!(f, "found `{mark}`, but a comment opens with `//`, `/*`, or `#` and a space")
+            }
             Self::Word => f.write_str("expected a value, found a word"),
             Self::SpacedKey => f.write_str("a key without quotes has spaces in it"),
             Self::Parentheses => f.write_str("one value in parentheses may be that value, or a tuple that holds it"),

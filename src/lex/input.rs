@@ -1,7 +1,13 @@
 //! A cursor over one chunk that reads many bytes at a time, however few are left.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x16};
+
 use super::{Exit, State, Stop};
-use crate::base::bytes::short_word;
+use crate::base::bytes::{ONES, bytes_before, short_word};
+use crate::base::vector::BASELINE;
 
 /// How far the lexer may look ahead in a text.
 pub(super) const BLOCK: usize = 64;
@@ -97,7 +103,11 @@ impl<'a> Input<'a> {
     #[inline(always)]
     pub(super) fn peek(&self) -> Result<u8, Exit> {
         let next = if self.is_text() { self.block().map(|block| block[0]) } else { self.rest.first().copied() };
-        next.ok_or(if self.has_more() { Exit::NearEnd } else { Exit::Stop(Stop::Starved) })
+        next.ok_or(match self.source {
+            Source::Text { wants_whole: true, .. } => Exit::Declined,
+            Source::Text { is_padded: false, .. } => Exit::NearEnd,
+            Source::Text { .. } | Source::Bytes { .. } => Exit::Stop(Stop::Starved),
+        })
     }
 
     /// The next eight bytes, with zeros for what cannot be read now.
@@ -109,6 +119,17 @@ impl<'a> Input<'a> {
             (None, Source::Bytes { last }) => (last >> 8) >> (56 - 8 * self.rest.len()),
             (None, Source::Text { .. }) => 0,
         }
+    }
+
+    /// How many of the next bytes, as far as one look goes, are an indent. With `is_new_line` the first counts too.
+    #[inline(always)]
+    pub(super) fn indent(&self, is_new_line: bool) -> usize {
+        if let Some(block) = self.block() {
+            return indent_length(block, is_new_line);
+        }
+        let word = self.word();
+        let blank = select_unpredictable((word >> 8) as u8 == b'\t', ONES * u64::from(b'\t'), ONES * u64::from(b' '));
+        bytes_before((word ^ blank) & !(0xFF * u64::from(is_new_line)))
     }
 
     /// The next block of a text.
@@ -140,6 +161,16 @@ impl<'a> Input<'a> {
         (self.state, self.rest) = (copy.state, copy.rest);
         result
     }
+}
+
+/// How many of the first 16 bytes are spaces and tabs from the start on. With `skips_first` the first counts anyway.
+#[inline(always)]
+pub(super) fn indent_length(bytes: &[u8], skips_first: bool) -> usize {
+    let blanks = dispatch!(BASELINE, simd => {
+        let bytes = u8x16::from_slice(simd, &bytes[..16]);
+        (bytes.simd_eq(b' ') | bytes.simd_eq(b'\t')).to_bitmask() as u16
+    });
+    (blanks | u16::from(skips_first)).trailing_ones() as usize
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ mod string;
 mod structure;
 mod text;
 mod utf8;
+mod validated;
 mod whole;
 mod word;
 
@@ -24,6 +25,7 @@ pub(crate) use fault::Fault;
 pub(crate) use number::spelling_of;
 pub(crate) use sink::{Discard, Flow, Halt, Sink, WholeSink};
 pub(crate) use structure::literal_of;
+pub(crate) use validated::{Validated, Word};
 
 use crate::base::error::Place;
 use crate::base::limits::Limits;

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::characters::is_unicode_space;
 use super::input::Input;
-use super::{Fault, Lexer, Sink, State, Step};
+use super::{Fault, Lexer, Sink, State, Step, Validated};
 use crate::base::bytes::{bytes_before, non_digits};
 use crate::base::kind::Spelling;
 use crate::base::slip::NoteKind;
@@ -78,7 +78,7 @@ impl Lexer {
             let word = input.word();
             let length;
             (self.phase, length) = self.phase.after_digits(word as u8, bytes_before(non_digits(word)));
-            sink.word(word, length);
+            sink.word(Validated::ascii(word, length));
             input.advance(length);
             if input.offset() - self.token > self.limits.number {
                 return Err(self.fail(Fault::NumberLength(self.limits.number)));
@@ -94,7 +94,7 @@ impl Lexer {
                 None if byte.is_ascii_digit() && self.phase != Phase::Zero => self.phase,
                 None => return input.apart(|input| self.odd_byte(byte, input, &mut sink.apart())),
             };
-            sink.word(u64::from(byte), 1);
+            sink.word(Validated::ascii(byte, 1));
             input.advance(1);
         }
     }

@@ -1,5 +1,6 @@
 //! Where the lexer's tokens go.
 
+use super::validated::{Validated, Word};
 use crate::base::kind::{Container, Literal, Spelling};
 use crate::base::name::{Short, WINDOW};
 use crate::base::slip::NoteKind;
@@ -48,10 +49,10 @@ pub(crate) trait Sink: WholeSink {
     fn end_literal(&mut self, _literal: Literal) -> Flow {
         Ok(())
     }
-    /// More text of a key, string or number: the first `length` bytes of a little-endian word.
-    fn word(&mut self, _word: u64, _length: usize) {}
+    /// More text of a key, string or number.
+    fn word(&mut self, _word: Validated<Word>) {}
     /// More text, which `write` puts at the start of some room. It returns how much.
-    fn write(&mut self, _write: impl FnOnce(&mut [u8]) -> usize) {}
+    fn write(&mut self, _write: Validated<impl FnOnce(&mut [u8]) -> usize>) {}
     fn text(&mut self, _text: &str) {}
     /// Whether the innermost array has exactly one item.
     fn has_one_item(&self) -> bool {
@@ -68,21 +69,21 @@ pub(crate) trait WholeSink {
     fn takes_whole(&self) -> bool {
         false
     }
-    /// Takes the key that the sink expects next, if the window opens with that key's text, quote and colon. Returns its length.
-    fn expected_key(&mut self, _window: &[u8; WINDOW]) -> Option<usize> {
+    /// Takes the key that the sink expects next, if the window opens with its text, quote and colon. Returns its length.
+    fn expected_key(&mut self, _window: Validated<&[u8; WINDOW]>) -> Option<usize> {
         None
     }
-    fn whole_key(&mut self, _key: Short<'_>) -> Option<Flow> {
+    fn whole_key(&mut self, _key: Validated<Short<'_>>) -> Option<Flow> {
         None
     }
-    fn whole_string(&mut self, _string: Short<'_>) -> Option<()> {
+    fn whole_string(&mut self, _string: Validated<Short<'_>>) -> Option<()> {
         None
     }
     /// As for [`write`](Sink::write); the string is whole unless `write` returns `None`.
-    fn written_string(&mut self, _write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
+    fn written_string(&mut self, _write: Validated<impl FnOnce(&mut [u8]) -> Option<usize>>) -> Option<()> {
         None
     }
-    fn whole_number(&mut self, _number: Short<'_>, _spelling: Spelling) -> Option<()> {
+    fn whole_number(&mut self, _number: Validated<Short<'_>>, _spelling: Spelling) -> Option<()> {
         None
     }
     fn whole_literal(&mut self, _literal: Literal) -> Option<()> {

@@ -3,6 +3,7 @@
 use super::characters::{is_bare, is_other_quote, is_unicode_space, straightened};
 use super::fault::{Expected, Fault};
 use super::input::Input;
+use super::number::Phase;
 use super::position::Bracket;
 use super::word::BareKey;
 use super::{Lexer, Sink, State, Step};
@@ -137,9 +138,10 @@ impl Lexer {
             Bracket::Tuple => false,
             Bracket::Array if opens_container => opens_line || self.is_last_token(self.closed),
             Bracket::Array => opens_line && (is_quote || character.is_ascii_digit() || "-tfnTFN".contains(character)),
-            // Among quoted keys, a word is likelier to be the rest of a string.
+            // Among quoted keys, a word after a string is likelier to be the rest of that string.
             Bracket::Object | Bracket::Doubled => {
-                opens_line && (is_quote || (self.has_bare_keys && is_bare(character)))
+                let may_be_bare = self.has_bare_keys || self.string_end <= self.token;
+                opens_line && (is_quote || (may_be_bare && is_bare(character)))
             }
         }
     }
@@ -199,17 +201,23 @@ impl Lexer {
     pub(crate) fn may_have_split(&self, class: Class) -> bool {
         let state = if matches!(self.state, State::Wide | State::Comment) { self.resume } else { self.state };
         let in_array = !self.nesting.in_object();
+        let is_in_bare_value = matches!(state, State::Word | State::Number);
         match class {
             Class::Array | Class::Object => false,
             _ if state == State::AfterValue || self.fault == Fault::InnerQuote => true,
-            _ if self.is_last_token(self.supplied_comma) && (in_array || state == State::Colon) => true,
+            _ if self.is_last_token(self.supplied_comma)
+                && (state == State::Colon || (in_array && is_in_bare_value)) =>
+            {
+                true
+            }
             Class::String => {
                 let is_before_token = matches!(state, State::NextKey | State::NextItem);
                 let is_in_word = self.bare_key != BareKey::None || (in_array && state == State::Word);
                 (is_before_token || is_in_word) && self.string_end > self.lines.start
             }
             Class::Number => {
-                self.bare_key == BareKey::Digits || (in_array && state == State::Number && self.blank.end != self.token)
+                self.bare_key == BareKey::Digits
+                    || (in_array && state == State::Number && self.phase == Phase::Zero && self.blank.end != self.token)
             }
             Class::Null | Class::False | Class::True => false,
         }

@@ -5,7 +5,7 @@ use super::characters::straightened;
 use super::escape::Escapes;
 use super::input::Input;
 use super::utf8::Utf8;
-use super::{Exit, Fault, Lexer, Sink, State, Step, Stop};
+use super::{Exit, Fault, Lexer, Sink, State, Step, Stop, Validated, Word};
 use crate::base::bytes::{bytes_before, first_below, first_equal};
 use crate::base::slip::NoteKind;
 
@@ -125,7 +125,7 @@ impl Lexer {
                 Some(utf8) => self.utf8 = utf8,
                 None => return input.apart(|input| self.invalid_text(text, input, &mut sink.apart())),
             }
-            sink.word(word, bytes_before(stops));
+            sink.word(Validated::new(Word { bytes: word, length: bytes_before(stops) }));
             input.advance(bytes_before(stops));
             if stops != 0 {
                 return Ok(());
@@ -140,10 +140,10 @@ impl Lexer {
             return false;
         }
         let (text, mut run) = (input.rest(), Run::default());
-        sink.write(|room| {
+        sink.write(Validated::new(|room: &mut [u8]| {
             run = blocks::decode(text, room);
             run.written
-        });
+        }));
         self.escapes.doubtful |= run.is_doubtful;
         input.advance(run.read);
         matches!(input.peek(), Ok(b'"') | Err(_))
@@ -169,7 +169,7 @@ impl Lexer {
     fn invalid_text<S: Sink>(&mut self, text: u64, input: &mut Input<'_>, sink: &mut S) -> Step {
         let length = self.utf8.valid_length(text);
         self.utf8 = self.utf8.after(text & ((1 << (8 * length)) - 1)).unwrap_or(self.utf8);
-        sink.word(text, length);
+        sink.word(Validated::new(Word { bytes: text, length }));
         input.advance(length);
         Err(self.fail_in_string(Fault::Utf8, sink))
     }
@@ -182,7 +182,7 @@ impl Lexer {
         if !std::mem::replace(&mut self.escapes.raw_control, true) {
             sink.slip(NoteKind::ControlCharacter, offset)?;
         }
-        sink.word(u64::from(byte), 1);
+        sink.word(Validated::ascii(byte, 1));
         input.advance(1);
         if byte == b'\n' {
             self.lines.begin(input.offset(), self.token);

@@ -2,13 +2,12 @@
 
 use std::hint::select_unpredictable;
 
-use super::input::Input;
+use super::input::{Input, indent_length};
 use super::number::Phase;
 use super::position::Bracket;
 use super::whole::decline;
 use super::word::BareKey;
 use super::{Exit, Fault, Lexer, Sink, State, Step, Stop};
-use crate::base::bytes::{ONES, bytes_before};
 use crate::base::kind::{Container, Literal};
 use crate::base::slip::NoteKind;
 
@@ -167,11 +166,13 @@ impl Lexer {
             return Ok(byte);
         }
         let start = input.offset();
-        match input.block() {
-            Some([b' ', b'!'..=u8::MAX, ..]) => input.advance(1),
-            _ => self.skip_blanks(input),
+        if input.wants_whole() {
+            self.short_blank(input).ok_or_else(decline)?;
+            self.blank = start..input.offset();
+        } else {
+            self.skip_blanks(input);
+            self.add_blank(start, input.offset())?;
         }
-        self.add_blank(start, input.offset())?;
         input.peek()
     }
 
@@ -185,17 +186,13 @@ impl Lexer {
         Ok(())
     }
 
+    /// Takes a run of white space. Nearly all of it is an indent, after at most one line feed.
     #[inline(always)]
     fn skip_blanks(&mut self, input: &mut Input<'_>) {
         loop {
-            // Nearly all white space is spaces or tabs, after at most one line feed.
-            let word = input.word();
-            let is_new_line = word as u8 == b'\n';
+            let is_new_line = input.word() as u8 == b'\n';
             self.lines.begin_if(is_new_line, input.offset() + 1, self.token);
-            let blank =
-                select_unpredictable((word >> 8) as u8 == b'\t', ONES * u64::from(b'\t'), ONES * u64::from(b' '));
-            let spaces = (word ^ blank) & !(0xFF * u64::from(is_new_line));
-            input.advance(bytes_before(spaces));
+            input.advance(input.indent(is_new_line));
             match input.peek() {
                 Ok(b'!'..) | Err(_) => break,
                 Ok(b'\n') => {}
@@ -203,5 +200,28 @@ impl Lexer {
                 Ok(_) => break,
             }
         }
+    }
+
+    /// Takes the run if it is one space, or one line end and an indent. A loop here would slow down every token.
+    #[inline(always)]
+    fn short_blank(&mut self, input: &mut Input<'_>) -> Option<()> {
+        let block = input.block()?;
+        let line = match block {
+            [b' ', b'!'..=u8::MAX, ..] => {
+                input.advance(1);
+                return Some(());
+            }
+            [b'\n', ..] => 1,
+            [b'\r', b'\n', ..] => 2,
+            _ => return None,
+        };
+        let mut length = line + indent_length(&block[line..], false);
+        if block[length] <= b' ' {
+            length += indent_length(&block[length..], false);
+            (block[length] > b' ').then_some(())?;
+        }
+        self.lines.begin(input.offset() + line, self.token);
+        input.advance(length);
+        Some(())
     }
 }

@@ -16,7 +16,7 @@ impl Lexer {
         let mut input = Input::of_text(text, self.offset, self.state);
         loop {
             let step = match self.whole_tokens(&mut input, sink) {
-                Exit::NearEnd => {
+                Exit::Declined if input.peek() == Err(Exit::NearEnd) => {
                     input.pad(&ending);
                     continue;
                 }
@@ -68,12 +68,16 @@ impl Lexer {
     #[inline(always)]
     fn may_take_whole<S: Sink>(&self, input: &Input<'_>, sink: &S) -> bool {
         let is_between_tokens = (State::Value as u8..=State::AfterValue as u8).contains(&(input.state as u8));
-        // Only the general way knows that a scalar at the root ends the value.
-        let is_nested = self.nesting.depth > 0 || matches!(input.peek(), Ok(b'{' | b'['));
+        // Only the general way ends the value at a scalar, and goes on with white space from the last chunk.
+        let is_usual = match input.peek() {
+            Ok(b'{' | b'[') => true,
+            Ok(b'!'..) => self.nesting.depth > 0,
+            _ => self.nesting.depth > 0 && self.blank.end != input.offset(),
+        };
         sink.takes_whole()
             && is_between_tokens
-            && is_nested
+            && is_usual
             && self.bare_key == BareKey::None
-            && self.limits.number >= BLOCK
+            && self.limits.white_space.min(self.limits.number) >= BLOCK
     }
 }

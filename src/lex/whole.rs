@@ -10,7 +10,7 @@ use super::blocks;
 use super::input::{BLOCK, Input};
 use super::number::{ENDS_NUMBER, Phase};
 use super::structure::LITERALS;
-use super::{Exit, Flow, Lexer, Sink, State, Step};
+use super::{Exit, Flow, Lexer, Sink, State, Step, Validated};
 use crate::base::kind::Spelling;
 use crate::base::name::{Short, WINDOW};
 use crate::base::vector::{BASELINE, not_text};
@@ -38,7 +38,7 @@ impl Lexer {
     pub(super) fn whole_key<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<Step> {
         let block = input.block()?;
         let window: &[u8; WINDOW] = block[1..].first_chunk()?;
-        if let Some(length) = sink.expected_key(window) {
+        if let Some(length) = sink.expected_key(Validated::new(window)) {
             (self.token, input.state) = (input.offset(), State::Value);
             input.advance(length + 3);
             return Some(Ok(()));
@@ -58,7 +58,7 @@ impl Lexer {
     }
 
     #[inline(always)]
-    fn take_key<S: Sink>(&mut self, key: Short<'_>, input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
+    fn take_key<S: Sink>(&mut self, key: Validated<Short<'_>>, input: &mut Input<'_>, sink: &mut S) -> Option<Flow> {
         let flow = sink.whole_key(key)?;
         self.token = input.offset();
         input.advance(key.length + 2);
@@ -82,7 +82,7 @@ impl Lexer {
     #[inline(always)]
     pub(super) fn whole_number<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Option<()> {
         let (number, spelling) = short_number(input)?;
-        sink.whole_number(number, spelling)?;
+        sink.whole_number(Validated::new(number), spelling)?;
         self.take_value(number.length, input);
         Some(())
     }
@@ -107,11 +107,11 @@ impl Lexer {
 #[inline(always)]
 fn long_string<S: Sink>(text: &[u8], sink: &mut S) -> Option<usize> {
     let mut read = 0;
-    sink.written_string(|room| {
+    sink.written_string(Validated::new(|room: &mut [u8]| {
         let run = blocks::decode(&text[..text.len().min(LONGEST)], room);
         read = run.read;
         (text.get(read) == Some(&b'"')).then_some(run.written)
-    })?;
+    }))?;
     Some(read)
 }
 
@@ -123,9 +123,9 @@ fn stops(half: &[u8]) -> u32 {
 
 /// The text after the quote that opens a block, if a window holds it and the closing quote is its first stop.
 #[inline(always)]
-fn short_string(block: &[u8; BLOCK], stops: u32) -> Option<Short<'_>> {
+fn short_string(block: &[u8; BLOCK], stops: u32) -> Option<Validated<Short<'_>>> {
     let (window, length) = (block[1..].first_chunk()?, stops.trailing_zeros() as usize);
-    (block[1 + length] == b'"').then_some(Short { window, length })
+    (block[1 + length] == b'"').then_some(Validated::new(Short { window, length }))
 }
 
 /// The next number, if it ends soon, is well formed and has no exponent of more than two digits.
@@ -134,22 +134,37 @@ fn short_number<'a>(input: &Input<'a>) -> Option<(Short<'a>, Spelling)> {
     let window = input.block()?.first_chunk()?;
     let digits =
         |half| dispatch!(BASELINE, simd => (u8x16::from_slice(simd, half) - b'0').simd_le(9).to_bitmask() as u32);
-    let sign = usize::from(window[0] == b'-');
-    let run = |digits: u32, at: usize| (digits >> at).trailing_ones() as usize;
-    // Most numbers are integers that end in the first half.
-    let (mut phase, mut length) = Phase::Start.after_digits(window[sign], run(digits(&window[..HALF]), sign));
-    length += sign;
-    // The marks are a point, an `e` and its sign.
-    for _ in 0..=3 {
-        let next = *window.get(length)?;
-        if ENDS_NUMBER[usize::from(next)] {
-            return Some((Short { window, length }, phase.spelling()?));
-        }
-        let all = digits(&window[..HALF]) | digits(&window[HALF..]) << HALF;
-        let count;
-        (phase, count) = phase.after_mark(next)?.after_digits(*window.get(length + 1)?, run(all, length + 1));
-        (phase != Phase::ExponentDigits || count <= 2).then_some(())?;
-        length += 1 + count;
+    let (sign, first) = (usize::from(window[0] == b'-'), digits(&window[..HALF]));
+    let end = (first | sign as u32).trailing_ones() as usize;
+    let (phase, count) = Phase::Start.after_digits(window[sign], end - sign);
+    (phase != Phase::Start && count == end - sign).then_some(())?;
+    let all = || first | digits(&window[HALF..]) << HALF;
+    let (phase, length) = match *window.get(end)? {
+        next if ENDS_NUMBER[usize::from(next)] => return Some((Short { window, length: end }, Spelling::Integer)),
+        b'.' => next_part(Phase::Integer, b'.', all(), end)?,
+        _ => (Phase::Integer, end),
+    };
+    let spelling = phase.spelling()?;
+    if ENDS_NUMBER[usize::from(*window.get(length)?)] {
+        return Some((Short { window, length }, spelling));
     }
-    None
+    Some((Short { window, length: exponent_end(window, all(), phase, length)? }, Spelling::Exponent))
+}
+
+/// The phase and the end after the mark at `at` and its digits. `digits` has a bit for each digit in the window.
+#[inline(always)]
+fn next_part(phase: Phase, mark: u8, digits: u32, at: usize) -> Option<(Phase, usize)> {
+    let (phase, count) = phase.after_mark(mark)?.after_digits(mark, (digits >> at >> 1).trailing_ones() as usize);
+    Some((phase, at + 1 + count))
+}
+
+#[inline(never)]
+fn exponent_end(window: &[u8; WINDOW], digits: u32, mut phase: Phase, mut at: usize) -> Option<usize> {
+    loop {
+        let mark = at;
+        (phase, at) = next_part(phase, *window.get(mark)?, digits, mark)?;
+        if ENDS_NUMBER[usize::from(*window.get(at)?)] {
+            return (phase == Phase::ExponentDigits && at - mark <= 3).then_some(at);
+        }
+    }
 }

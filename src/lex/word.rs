@@ -67,10 +67,10 @@ impl Lexer {
                 input.state = State::LeadingPoint;
                 return Ok(sink.begin_number()?);
             }
-            // A slash after a space opens a comment.
+            // After a space, these marks open a comment.
             let goes_on = is_bare(character)
                 || " +&".contains(character)
-                || (character == '/' && !self.word.ends_with(' '))
+                || ("/#".contains(character) && !self.word.ends_with(' '))
                 || (self.nesting.depth == 0 && !character.is_ascii());
             if !goes_on || self.word.len() >= LONGEST {
                 return Err(self.fail(Fault::Word));

@@ -6,7 +6,7 @@ use super::token::{self, Token};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::kind::{Container, Kind, Literal, Spelling};
 use crate::base::slip::NoteKind;
-use crate::lex::{Flow, Halt, Sink};
+use crate::lex::{Flow, Halt, Sink, Validated, Word};
 use crate::schema::Table;
 use crate::tape::{Tape, Tip, View};
 
@@ -265,12 +265,12 @@ impl<L: Listener> Sink for Feed<'_, L> {
     }
 
     #[inline(always)]
-    fn word(&mut self, word: u64, length: usize) {
-        self.document.tape.push_first(word.to_le_bytes(), length);
+    fn word(&mut self, word: Validated<Word>) {
+        self.document.tape.push_word(word);
     }
 
     #[inline(always)]
-    fn write(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+    fn write(&mut self, write: Validated<impl FnOnce(&mut [u8]) -> usize>) {
         self.document.tape.push_with(write);
     }
 

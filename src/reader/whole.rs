@@ -10,7 +10,7 @@ use super::token::Token;
 use crate::base::kind::{Class, Kind, Literal, Spelling};
 use crate::base::name::{Name, Short, WINDOW};
 use crate::check::Checker;
-use crate::lex::{Flow, WholeSink};
+use crate::lex::{Flow, Validated, WholeSink};
 use crate::schema::{Node, Plan, Table};
 use crate::tape::{Tape, hash_of_string};
 
@@ -21,20 +21,20 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     }
 
     #[inline(always)]
-    fn expected_key(&mut self, window: &[u8; WINDOW]) -> Option<usize> {
+    fn expected_key(&mut self, window: Validated<&[u8; WINDOW]>) -> Option<usize> {
         let Document { checker, tape, .. } = &mut *self.document;
         checker.fast_expected_key(
             self.table,
             #[inline(always)]
             |spelled| {
-                let key = spelled.find(window)?;
+                let key = window.before_quote(spelled.find(*window)?.length)?;
                 tape.push_new_key(key, spelled.fingerprint).map(|()| key.length)
             },
         )
     }
 
     #[inline(always)]
-    fn whole_key(&mut self, key: Short<'_>) -> Option<Flow> {
+    fn whole_key(&mut self, key: Validated<Short<'_>>) -> Option<Flow> {
         let Document { checker, tape, .. } = &mut *self.document;
         let (name, hash, is_new) = tape.draft_key(key)?;
         let has_passed = is_new && checker.fast_key(self.table, name, hash, true).is_some();
@@ -47,7 +47,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     }
 
     #[inline(always)]
-    fn whole_string(&mut self, string: Short<'_>) -> Option<()> {
+    fn whole_string(&mut self, string: Validated<Short<'_>>) -> Option<()> {
         let Document { checker, tape, .. } = &mut *self.document;
         let text = tape.draft(Class::String, string)?;
         fast_string(checker, self.table, tape, text.len(), move || string.name(text))?;
@@ -56,7 +56,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     }
 
     #[inline(always)]
-    fn written_string(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<()> {
+    fn written_string(&mut self, write: Validated<impl FnOnce(&mut [u8]) -> Option<usize>>) -> Option<()> {
         let Document { checker, tape, .. } = &mut *self.document;
         let length = tape.draft_with(write)?;
         fast_string(checker, self.table, tape, length, || tape.drafted_name())?;
@@ -65,7 +65,7 @@ impl<L: Listener> WholeSink for Feed<'_, L> {
     }
 
     #[inline(always)]
-    fn whole_number(&mut self, number: Short<'_>, spelling: Spelling) -> Option<()> {
+    fn whole_number(&mut self, number: Validated<Short<'_>>, spelling: Spelling) -> Option<()> {
         let (Document { checker, tape, .. }, table) = (&mut *self.document, self.table);
         let text = tape.draft(Class::Number, number)?;
         match checker.next_node(table) {

@@ -1,9 +1,13 @@
 //! The tape's bytes, with room kept past the end so that short writes and reads need no loop.
+//!
+//! This is the one place that treats bytes as text without validating them. Text can enter only as a `&str`, or as
+//! [`Validated`] by the lexer.
 
 use super::{CONTAINER_HEADER, TEXT_HEADER};
 use crate::base::bytes::whole_characters;
 use crate::base::kind::Class;
 use crate::base::name::{HEAD, Name, Short, WINDOW};
+use crate::lex::{Validated, Word};
 
 /// Enough for any header, and for a window after it.
 const ROOM: usize = 8 + WINDOW;
@@ -34,9 +38,14 @@ impl Arena {
         Self { bytes, len: len as u32 }
     }
 
+    #[inline(always)]
+    pub(super) fn push_word(&mut self, word: Validated<Word>) {
+        self.push_first(word.bytes.to_le_bytes(), word.length);
+    }
+
     /// Adds the first `length` of these bytes.
     #[inline(always)]
-    pub(super) fn push_first<const N: usize>(&mut self, bytes: [u8; N], length: usize) {
+    fn push_first<const N: usize>(&mut self, bytes: [u8; N], length: usize) {
         let len = self.len();
         match self.bytes.get_mut(len..len + ROOM) {
             Some(room) => room[..N].copy_from_slice(&bytes),
@@ -58,8 +67,8 @@ impl Arena {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, text: &[u8]) {
-        self.write(text);
+    pub(super) fn push(&mut self, text: &str) {
+        self.write(text.as_bytes());
         self.len += text.len() as u32;
     }
 
@@ -73,15 +82,16 @@ impl Arena {
 
     /// Lets `write` add text at the start of some room, and return how much.
     #[inline(always)]
-    pub(super) fn push_with(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+    pub(super) fn push_with(&mut self, write: Validated<impl FnOnce(&mut [u8]) -> usize>) {
         self.make_room(2 * ROOM);
         let (len, end) = (self.len(), self.bytes.len() - ROOM);
-        self.len += write(&mut self.bytes[len..end]) as u32;
+        self.len += write.into_inner()(&mut self.bytes[len..end]) as u32;
     }
 
     /// Writes a whole node past the end, where it counts for nothing until the arena is [extended](Self::extend).
     #[inline(always)]
-    pub(super) fn draft<'t>(&mut self, class: Class, Short { window, length }: Short<'t>) -> Option<&'t str> {
+    pub(super) fn draft<'t>(&mut self, class: Class, token: Validated<Short<'t>>) -> Option<&'t str> {
+        let Short { window, length } = *token;
         let len = self.len();
         let room = self.bytes.get_mut(len..len + ROOM)?;
         room[..8].copy_from_slice(&(class as u64 | (length as u64) << 8).to_le_bytes());
@@ -92,10 +102,10 @@ impl Arena {
 
     /// As [`draft`](Self::draft), for a string whose whole characters `write` puts at the start of some room.
     #[inline(always)]
-    pub(super) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<usize> {
+    pub(super) fn draft_with(&mut self, write: Validated<impl FnOnce(&mut [u8]) -> Option<usize>>) -> Option<usize> {
         let (len, end) = (self.len(), self.bytes.len().checked_sub(ROOM)?);
         let (header, room) = self.bytes.get_mut(len..end)?.split_first_chunk_mut::<TEXT_HEADER>()?;
-        let length = write(room)?;
+        let length = write.into_inner()(room)?;
         header[0] = Class::String as u8;
         header[1..].copy_from_slice(&(length as u32).to_le_bytes());
         Some(length)
@@ -200,8 +210,8 @@ impl Arena {
 #[allow(unsafe_code)]
 fn as_text(bytes: &[u8]) -> &str {
     debug_assert!(std::str::from_utf8(bytes).is_ok());
-    // SAFETY: a node's text comes from a `&str` or from the lexer, which passes on only bytes that it has validated
-    // as UTF-8 and ends a string only between characters. Every caller passes the text of one node from its start:
-    // a draft is a whole token, and `open_text` leaves out an unfinished last character.
+    // SAFETY: the methods that add text take only a `&str` or what is `Validated`, which nothing outside the lexer can
+    // make, and the lexer ends a token only between characters. Every caller passes the text of one node from its
+    // start: a draft is a whole token, and `open_text` leaves out an unfinished last character.
     unsafe { std::str::from_utf8_unchecked(bytes) }
 }

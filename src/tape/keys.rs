@@ -8,6 +8,7 @@ use super::arena::Arena;
 use super::{CONTAINER_HEADER, Level, Repeat, Tape, Tip, View};
 use crate::base::kind::Class;
 use crate::base::name::{Name, Short, fingerprint};
+use crate::lex::Validated;
 
 /// An object with this many members gets an index for the keys that its Bloom filter leaves in doubt.
 const INDEXED: u32 = 24;
@@ -63,7 +64,7 @@ impl Tape {
 
     /// As [`end_key`](Self::end_key), for a whole key, if there is room. It must then be [kept](Self::keep_key).
     #[inline(always)]
-    pub(crate) fn draft_key<'t>(&mut self, key: Short<'t>) -> Option<(Name<'t>, u64, bool)> {
+    pub(crate) fn draft_key<'t>(&mut self, key: Validated<Short<'t>>) -> Option<(Name<'t>, u64, bool)> {
         let name = key.name(self.arena.draft(Class::String, key)?);
         let hash = name.hash();
         Some((name, hash, self.top.add_key(hash)))
@@ -71,7 +72,7 @@ impl Tape {
 
     /// Adds a whole key that is known to be new, if there is room.
     #[inline(always)]
-    pub(crate) fn push_new_key(&mut self, key: Short<'_>, fingerprint: u64) -> Option<()> {
+    pub(crate) fn push_new_key(&mut self, key: Validated<Short<'_>>, fingerprint: u64) -> Option<()> {
         self.arena.draft(Class::String, key)?;
         self.top.keys |= fingerprint;
         self.keep_key(key.length);

@@ -27,6 +27,7 @@ use serde_json::Value;
 use crate::base::kind::{Class, Container, Literal};
 use crate::base::name::{Name, Short};
 use crate::base::stack::Stack;
+use crate::lex::{Validated, Word};
 use arena::Arena;
 use keys::KeyIndex;
 
@@ -142,11 +143,9 @@ impl Tape {
         self.arena.push_header(class, TEXT_HEADER);
     }
 
-    /// Adds the first `length` of these bytes to the tip. As with [`push_text`](Self::push_text), the tip's text must
-    /// stay valid UTF-8 but for an unfinished last character.
     #[inline(always)]
-    pub(crate) fn push_first<const N: usize>(&mut self, bytes: [u8; N], length: usize) {
-        self.arena.push_first(bytes, length);
+    pub(crate) fn push_word(&mut self, word: Validated<Word>) {
+        self.arena.push_word(word);
     }
 
     /// Makes room for about this much more text at once.
@@ -156,24 +155,24 @@ impl Tape {
 
     #[inline]
     pub(crate) fn push_text(&mut self, text: &str) {
-        self.arena.push(text.as_bytes());
+        self.arena.push(text);
     }
 
     /// Lets `write` add text to the tip at the start of some room, and return how much.
     #[inline(always)]
-    pub(crate) fn push_with(&mut self, write: impl FnOnce(&mut [u8]) -> usize) {
+    pub(crate) fn push_with(&mut self, write: Validated<impl FnOnce(&mut [u8]) -> usize>) {
         self.arena.push_with(write);
     }
 
     /// Writes a whole string or number, if there is room. It counts for nothing until it is [kept](Self::keep_draft).
     #[inline(always)]
-    pub(crate) fn draft<'t>(&mut self, class: Class, token: Short<'t>) -> Option<&'t str> {
+    pub(crate) fn draft<'t>(&mut self, class: Class, token: Validated<Short<'t>>) -> Option<&'t str> {
         self.arena.draft(class, token)
     }
 
     /// As [`draft`](Self::draft), for a string whose whole characters `write` puts at the start of some room.
     #[inline(always)]
-    pub(crate) fn draft_with(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> Option<usize> {
+    pub(crate) fn draft_with(&mut self, write: Validated<impl FnOnce(&mut [u8]) -> Option<usize>>) -> Option<usize> {
         self.arena.draft_with(write)
     }
 

@@ -1,5 +1,6 @@
 //! The parser from outside: its promises as properties, and its defaults as tables.
 
+mod coercion;
 mod completion;
 mod corpus;
 mod errors;

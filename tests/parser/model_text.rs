@@ -3,7 +3,7 @@
 use json_sofar::ErrorKind::{Cut, NoJson, Syntax};
 use json_sofar::{Parser, Schema};
 
-use crate::harness::{assert_readings, assert_rows, expect, json, kind, settle};
+use crate::harness::{assert_readings, assert_rows, expect, fed, json, kind, schema, settle};
 
 const A: Result<&str, json_sofar::ErrorKind> = Ok(r#"{"a": 1}"#);
 
@@ -70,7 +70,20 @@ fn a_slip_with_one_reading_is_mended_with_a_note_and_refused_when_strict() {
         ("[\"two\nlines\tand a tab\"]", r#"["two\nlines\tand a tab"]"#),
         (r#"["\(\sqrt{2} \cdot \pi \leq 5\)"]"#, r#"["\\(\\sqrt{2} \\cdot \\pi \\leq 5\\)"]"#),
         (r#"["\d+\nNext"]"#, r#"["\\d+\nNext"]"#),
-        (r#"["\d", "a\nb"]"#, r#"["\\d", "a\nb"]"#),
+        (r#"["\d", "a\nb", "a\tb"]"#, r#"["\\d", "a\nb", "a\tb"]"#),
+        (r#"["it\'s", "\f"]"#, r#"["it's", "\f"]"#),
+        ("{\"a\": \"x\"\n \"b\": 1 // one\n 'c': [1\n2\ntrue]}", r#"{"a": "x", "b": 1, "c": [1, 2, true]}"#),
+        ("{\n a: \"x\"\n b: 1\n}", r#"{"a": "x", "b": 1}"#),
+        ("[{} {}[1] [2]]", "[{}, {}, [1], [2]]"),
+        ("{“a”: ”it's“, ‘b’: ‘say \"no\"’}", r#"{"a": "it's", "b": "say \"no\""}"#),
+        ("{\"a\"：4，b：[true，\"，\"]}", r#"{"a": 4, "b": [true, "，"]}"#),
+        ("{\u{a0}\"a\":\u{3000}4\u{2009}}", r#"{"a": 4}"#),
+        ("{城市: 1, हिन्दी: 2}", r#"{"城市": 1, "हिन्दी": 2}"#),
+        ("[(1, 2), (3,), (), ((4, 5), [6])]", "[[1, 2], [3], [], [[4, 5], [6]]]"),
+        ("[.5, -.25e1]", "[0.5, -2.5]"),
+        (r#"{{"a": {{"b": {"c": 1}}}, "d": {{}},}}"#, r#"{"a": {"b": {"c": 1}}, "d": {}}"#),
+        ("[4// four\n, 5/* five */]", "[4, 5]"),
+        ("[\"a\", // \"a\" or \"b\"\n\"c\" // the last\n]", r#"["a", "c"]"#),
     ];
     assert_rows(&rows, |(text, wanted)| {
         let mut parser = Parser::new(&Schema::any());
@@ -106,6 +119,18 @@ fn what_has_two_readings_is_an_error_that_names_the_cause() {
         (r#"{"tex": "\alpha \beta"}"#, "escape"),
         (r#"{"tex": "\left( \right)"}"#, "escape"),
         (r#"{"tex": "\pi \times 2"}"#, "escape"),
+        (r#"{"path": "C:\Data\t1"}"#, "escape"),
+        (r#"{"path": "C:\t1\Data"}"#, "escape"),
+        (r#"["\(x\)", "\frac{1}{2}"]"#, "escape"),
+        (r#"["\b1", "\d"]"#, "escape"),
+        ("{\"why\": \"link \"//a.example/b\" is broken\"\n}", "quote"),
+        ("{\"why\": \"the \" # \" sign\"\n}", "quote"),
+        ("{\"why\": \"one: \", // and more\"\n}", "quote"),
+        (r#"{"glob": "match "/*", "b": "*/}"#, "quote"),
+        (r#"{“a”: “x", "b": "y”}"#, "curly"),
+        (r#"{"a": ("x")}"#, "parentheses"),
+        ("{\"a\": (\"x\"\n\"y\")}", "`,` or `)`"),
+        ("{first name: 1}", "spaces"),
     ];
     assert_rows(&rows, |(text, cause)| {
         let got = settle(&mut Parser::new(&Schema::any()), text);
@@ -114,9 +139,75 @@ fn what_has_two_readings_is_an_error_that_names_the_cause() {
 }
 
 #[test]
+fn a_message_names_what_is_there() {
+    let rows = [
+        ("NaN", "`NaN`"),
+        ("-Infinity", "`-Infinity`"),
+        ("number", "`number`"),
+        ("undefined", "`undefined`"),
+        ("4/5", "`/`"),
+        ("4万", "`万`"),
+        ("1；2", "full-width `；`"),
+    ];
+    assert_rows(&rows, |(text, name)| {
+        let options = [Parser::options(), Parser::options().coerce(false), Parser::options().strict(true)];
+        let integers = schema(r#"{"additionalProperties": {"type": "integer"}}"#);
+        let got = options.map(|options| settle(&mut options.build(&integers), format!("{{\"a\": {text}}}")));
+        expect(
+            got.iter().all(|got| got.as_ref().is_err_and(|it| it.kind() == Syntax && it.message().contains(name))),
+            got,
+        )
+    });
+    let error = settle(&mut Parser::strict(&Schema::any()), "{\"a\"：1}").unwrap_err();
+    assert!(error.message().contains("full-width colon") && error.offset() == Some(4), "{error}");
+}
+
+#[test]
+fn what_stands_just_before_a_syntax_error_may_not_have_ended() {
+    let rows = [
+        (r#"{"b": 2, "a": 1,000}"#, "/a", false),
+        (r#"{"b": 2, "a": 4/5}"#, "/a", false),
+        (r#"{"b": 2, "a": 4 out of 5}"#, "/a", false),
+        (r#"{"b": 2, "a": "he said ", and left"}"#, "/a", false),
+        (r#"{"b": 2, "a": [1,000]}"#, "/a/0", false),
+        (r#"{"b": 2, "a": 1, "a": 3}"#, "/a", false),
+        (r#"{"b": 2, "a": 1, "c": ?}"#, "/a", true),
+        (r#"{"b": 2, "a": ["x", ?]}"#, "/b", true),
+    ];
+    assert_rows(&rows, |&(text, pointer, is_whole)| {
+        let parser = fed("{}", text);
+        let got = [pointer, "/b"].map(|pointer| parser.complete().unwrap().get::<serde_json::Value>(pointer).is_ok());
+        expect(parser.error().is_some() && got == [is_whole, true], got)
+    });
+    assert_eq!(fed("{}", "[4/").view().unwrap().to_string(), "[]");
+}
+
+#[test]
+fn what_opens_like_json_in_any_quotes_or_script_is_not_searched_inside() {
+    let keys = ["'a' 1", "“a” 1", "「a」: 1", "`a`: 1", "名前: ?", "first name: 1"];
+    assert_rows(&keys, |key| {
+        let got = kind(settle(&mut Parser::new(&Schema::any()), format!("It is {{{key}, \"b\": {{\"c\": 1}}}}")));
+        expect(got == Err(Syntax), got)
+    });
+}
+
+#[test]
 fn nothing_else_is_guessed() {
     let texts =
         [r#"{"a": 1 "b": 2}"#, r#"{"a": [1}"#, "[1,,2]", r#"{"a": NaN}"#, r#"{"a": yes}"#, r#"{"a": 01}"#, r#"{"a"}"#];
+    assert_readings(&texts.map(|text| ("{}", text, Err(Syntax))));
+    let texts = [
+        r#"["a" "b"]"#,
+        "[0, 1 2]",
+        "[(1, 2]]",
+        "[1, 2)",
+        r#"{{"a": 1} }"#,
+        "[1, .]",
+        "[1, 5.]",
+        "[1, ...]",
+        "[0,\n#a,\n#b\n]",
+        "[0, 4//2\n]",
+    ];
     assert_readings(&texts.map(|text| ("{}", text, Err(Syntax))));
 }
 

@@ -12,6 +12,7 @@ use crate::support::dice::{Dice, chunks};
 use crate::support::document::{Document, Part};
 use crate::support::model_text::{WRAPPINGS, damage, reply};
 use crate::support::schemas::Keywords;
+use crate::support::slips::{check_any_schema, check_changes_are_noted, check_one_reading};
 use crate::support::streaming::{any_parser, check_chunking, check_finality, check_nothing_invalid};
 use crate::support::syntax::check_syntax;
 use crate::support::trial::Trial;
@@ -47,6 +48,7 @@ fn no_false_alarm_no_late_alarm() {
         for document in trial.documents(seed) {
             trial.check_verdict(&document, seed);
             trial.check_alarm(&document);
+            check_changes_are_noted(&trial, document.root.value, seed);
             verdicts.borrow_mut().push(trial.is_valid(&document));
         }
     });
@@ -120,7 +122,7 @@ fn parts<'a>(pointer: String, part: &'a Part<'a>) -> Vec<(String, &'a Part<'a>)>
 
 /// Cost is counted in allocations, which other load on the machine cannot disturb.
 #[test]
-fn linear() {
+fn linear_in_allocations() {
     for_all(1, |dice| {
         let trial = Trial::generate(dice, Keywords::All);
         let Some(item) = trial.documents(dice.seed()).find(|document| trial.is_valid(document)) else { return };
@@ -167,6 +169,16 @@ fn call_everything(parser: &mut Parser, text: &[u8]) {
     }
     _ = (parser.missing(), parser.view().map(|view| view.to_value()));
     _ = parser.finish().map_err(|error| error.to_string());
+}
+
+#[test]
+fn a_text_with_one_reading_is_read_so_in_any_chunks_and_at_any_cutoff() {
+    for_all(2, check_one_reading);
+}
+
+#[test]
+fn the_promises_hold_for_slips_under_any_schema() {
+    for_all(2, check_any_schema);
 }
 
 #[test]

@@ -135,8 +135,8 @@ fn a_wrapper_in_prose_has_no_more_standing_than_what_it_holds() {
     assert_readings(&[
         (r#"{"type": "integer"}"#, "As [1] shows, it is good.", Err(NoJson)),
         (r#"{"type": "integer"}"#, "[1] Smith and others", Err(NoJson)),
-        (r#"{"type": "boolean"}"#, r#"It passes {"debug": true} along."#, Err(NoJson)),
-        (r#"{"type": "boolean"}"#, r#"{"passed": true}"#, Ok("true")),
+        (r#"{"type": "boolean"}"#, r#"It passes {"value": true} along."#, Err(NoJson)),
+        (r#"{"type": "boolean"}"#, r#"{"answer": true}"#, Ok("true")),
         (IDS, "It sets {\"ids\": [1]} at first.\nMine: [4, 5]", Ok("[4, 5]")),
         (IDS, "It sets {\"ids\": [1]}\nMine: [4, 5]", Err(Ambiguous)),
     ]);

@@ -13,6 +13,7 @@ pub mod model_text;
 pub mod records;
 pub mod rules;
 pub mod schemas;
+pub mod slips;
 pub mod streaming;
 pub mod syntax;
 pub mod trial;

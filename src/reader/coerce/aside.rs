@@ -2,7 +2,7 @@
 
 use crate::base::kind::{Container, Literal};
 use crate::base::slip::NoteKind;
-use crate::lex::{Flow, Halt, Lexer, Sink, Stop, WholeSink};
+use crate::lex::{Flow, Halt, Lexer, Sink, Stop, Validated, WholeSink, Word};
 use crate::reader::token::Token;
 
 /// The most that is read at once. A piece also ends with its line, so that after an error the search for the end of
@@ -106,8 +106,8 @@ impl Sink for Aside<'_> {
         self.see(Seen::EndLiteral(literal))
     }
 
-    fn word(&mut self, word: u64, length: usize) {
-        self.text.extend(&word.to_le_bytes()[..length]);
+    fn word(&mut self, word: Validated<Word>) {
+        self.text.extend(&word.bytes.to_le_bytes()[..word.length]);
     }
 
     fn text(&mut self, text: &str) {

@@ -156,8 +156,11 @@ impl Coercer<'_, '_> {
     }
 
     fn error_in_string(&self, cause: &str) -> Error {
-        let (expected, found) = ("an array or object", "a string that holds broken JSON");
-        let error = Error::new(ErrorKind::Violation, format!("expected {expected}, found {found}: {cause}"));
+        let (expected, found) = ("JSON in the string", "broken JSON");
+        let error = Error::new(
+            ErrorKind::Violation,
+            format!("the value came as a string, and the JSON in it is broken: {cause}"),
+        );
         self.locate(error.with_mismatch(expected, found).with_keyword(Some("type")))
     }
 

@@ -39,6 +39,10 @@ impl<L: Listener> Feed<'_, L> {
 }
 
 impl Document {
+    pub(super) fn has_left_out_of_root(&self) -> bool {
+        self.notes.iter().any(|note| note.kind == NoteKind::NullLeftOut && note.pointer.rfind('/') == Some(0))
+    }
+
     /// Removes the member whose `null` was refused. Its key is kept until its object ends, since it may come again.
     pub(super) fn leave_out(&mut self, table: &Table, offset: usize, listener: &mut impl Listener) {
         self.note(NoteKind::NullLeftOut, offset, listener);

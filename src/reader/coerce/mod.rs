@@ -4,10 +4,12 @@
 //! [aside](Aside) until it is clear what was meant. The document gets the tokens of that reading, which are checked like
 //! any others; if there is none, it gets them as they were written, and refuses them after all.
 
+mod answer;
 mod aside;
 mod json_string;
 mod key;
 mod scalar;
+mod second_reading;
 mod wrapper;
 
 use super::document::{Document, Pause};
@@ -98,7 +100,7 @@ impl<'f> Coercer<'_, 'f> {
 
     fn conclude(&mut self, progress: Progress) -> Progress {
         let progress = match progress {
-            Progress::Refused(error) => Progress::Refused(self.give_up_wrappers().unwrap_or(error)),
+            Progress::Refused(error) => Progress::Refused(self.give_up_wrappers(error)),
             other => other,
         };
         if !matches!(progress, Progress::Open) {
@@ -170,11 +172,7 @@ impl<'f> Coercer<'_, 'f> {
             Token::EndString(_) if is_choice => self.hold_string(Met::END_OF_STRING)?,
             Token::BeginLiteral(literal) => self.hold_literal(literal),
             Token::BeginNumber => self.hold_number(),
-            _ => {
-                if !self.unwrap_at(token) {
-                    _ = self.feed().reject(token);
-                }
-            }
+            _ => self.unwrap_at(token)?,
         }
         Ok(())
     }

@@ -8,8 +8,8 @@ use crate::base::bytes::whole_characters;
 use crate::base::kind::{Class, Container, Literal, Spelling};
 use crate::base::slip::NoteKind;
 use crate::lex::{Flow, Sink, Stop, literal_of, spelling_of};
-use crate::reader::Dynamic;
 use crate::reader::feed::Feed;
+use crate::reader::{Dynamic, Progress};
 use crate::tape::Tip;
 
 /// The most white space that a string may have around what it stands for.
@@ -118,7 +118,7 @@ impl Coercer<'_, '_> {
         self.coercion.stage = Stage::Literal;
         if self.choices().iter().any(|choice| choice.starts_with(['t', 'f', 'n', 'T', 'F', 'N'])) {
             self.read_as_word();
-        } else if self.lexer.depth() == 0 && !self.lexer.is_strict() {
+        } else if self.lexer.depth() == 0 && self.coercion.strings.is_empty() && !self.lexer.is_strict() {
             // It is far likelier to be the first word of some prose, and must not look like a value that was cut.
             self.feed_in_place(|feed| feed.begin_literal(literal));
         }
@@ -170,10 +170,20 @@ impl Coercer<'_, '_> {
             (None, Some(literal), _) => self.end_literal(literal),
             (_, Some(literal), _) => self.retake(Reading::Literal(literal), None),
             (_, _, Some(spelling)) => self.retake(Reading::Number(&word, spelling), None),
-            _ => return Err(self.broken(level)),
+            _ => return Err(self.unknown_word(level)),
         }
         self.innermost_lexer().accept_word();
         self.attend()
+    }
+
+    /// The fault at a word that has no reading, with the strings that it might have been.
+    fn unknown_word(&mut self, level: usize) -> Progress {
+        match (self.broken(level), self.document.checker.describe_choices(self.schema.table())) {
+            (Progress::Broken(error), Some(choices)) => {
+                Progress::Broken(error.with_remark(format!("the schema lists {choices}")))
+            }
+            (progress, _) => progress,
+        }
     }
 
     /// At the end of the text, whether a word is open that more text could have made a value. Only at the root is a
@@ -186,7 +196,7 @@ impl Coercer<'_, '_> {
             return false;
         }
         let Some(word) = self.lexer.open_word().map(str::to_owned) else { return false };
-        if matches!(self.coercion.stage, Stage::Word) {
+        if matches!(self.coercion.stage, Stage::Word) || word == "." {
             return true;
         }
         let is_read = matches!(self.coercion.stage, Stage::Reading | Stage::Literal) && !self.document.tape.in_repeat();
