@@ -160,7 +160,7 @@ fn a_failed_wrapper_has_the_error_that_it_has_without_coercion() {
     assert_rows(&texts, |text| {
         let got = [true, false].map(|on| settle(&mut Parser::options().coerce(on).build(&schema(GRADE)), text));
         let [Err(on), Err(off)] = &got else { return expect(false, got) };
-        let place = |error: &json_sofar::Error| (error.offset(), error.pointer().to_owned(), error.keyword());
+        let place = |error: &json_sofar::Error| (error.offset(), error.pointer().to_owned(), error.kind());
         expect(place(on) == place(off) && on.message().starts_with(off.message()), &got)
     });
     let error = fed(GRADE, r#"[{"score": 9}]"#).finish().unwrap_err();

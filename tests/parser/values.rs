@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use json_sofar::ErrorKind::{Syntax, Unfinished, Violation};
+use json_sofar::ErrorKind::{Syntax, Unfinished};
 use json_sofar::{Parser, Schema};
 use serde::Deserialize;
 use serde_json::Map;
 
-use crate::harness::{assert_readings, assert_rows, expect, fed, for_all, json, kind, settle};
+use crate::harness::{assert_rows, expect, fed, for_all, json, kind, settle};
 
 #[test]
 fn a_view_shows_what_has_arrived_and_omits_what_cannot_be_shown() {
