@@ -145,7 +145,8 @@ impl Candidates {
     pub(crate) fn complete(&self) -> Result<Completion<'_>, Error> {
         let is_usual = matches!(self.state, State::Reading) && self.current.is_root_type && !self.mode.keep_going;
         let error = if is_usual && self.choice.answer().is_none() { None } else { self.completable()? };
-        Ok(self.shown().complete(self.reader.schema.table(), self.reader.lexer.limits().steps)?.after(error))
+        let held = if error.is_some() || self.choice.hides_reader() { "" } else { self.reader.held() };
+        Ok(self.shown().complete(self.reader.schema.table(), self.reader.lexer.limits().steps, held)?.after(error))
     }
 
     /// The error that a completion exposes, or the one that there is instead of a completion.

@@ -64,7 +64,8 @@ impl Lexer {
         }
         if character == '(' {
             self.forgive(NoteKind::Tuple)?;
-            return self.open(Bracket::Tuple, input, sink);
+            let opened = self.open(Bracket::Tuple, input, sink);
+            return opened.and(sink.slip(NoteKind::Tuple, offset).map_err(Into::into));
         }
         if !is_bare(character) {
             return Err(self.fail(Fault::Unexpected(Expected::Value, character)));
@@ -172,8 +173,7 @@ impl Lexer {
         if input.state == State::AfterValue && sink.has_one_item() {
             return Err(self.fail(Fault::Parentheses));
         }
-        let noted = sink.slip(NoteKind::Tuple, input.offset());
-        self.close(input, sink).and(noted.map_err(Into::into))
+        self.close(input, sink)
     }
 
     pub(super) fn second_brace<S: Sink>(&mut self, input: &mut Input<'_>, sink: &mut S) -> Step {

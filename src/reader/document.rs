@@ -137,12 +137,16 @@ impl Document {
         self.rules.get(rule.0).filter(|_| !self.is_wrapped).map_or(Decision::Pending, RuleCheck::decision)
     }
 
-    /// A valid value to stop with.
+    /// A valid value to stop with. `held` is the text of a token that the reader holds back.
     #[inline]
-    pub(crate) fn complete<'a>(&'a self, table: &'a Table, steps: usize) -> Result<Completion<'a>, Error> {
+    pub(crate) fn complete<'a>(
+        &'a self,
+        table: &'a Table,
+        steps: usize,
+        held: &'a str,
+    ) -> Result<Completion<'a>, Error> {
         let (tape, checker, offender) = (&self.tape, &self.checker, self.offender);
-        Cutoff { table, tape, checker, offender, steps, coerces: self.coerces, held: "" }
-            .complete(!self.without_fast_paths)
+        Cutoff { table, tape, checker, offender, steps, coerces: self.coerces, held }.complete(!self.without_fast_paths)
     }
 
     /// The pointers of the members that the open objects require and that have not begun, from the root down.

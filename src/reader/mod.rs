@@ -199,6 +199,13 @@ impl Reader {
         _ = Feed { document: &mut self.document, table: self.schema.table(), listener }.close();
     }
 
+    /// The text so far of a string or word that is held back, since it may be coerced.
+    #[inline]
+    pub(crate) fn held(&self) -> &str {
+        let held = self.coercion.as_ref().and_then(|coercion| coercion.held());
+        held.or(self.lexer.open_word()).unwrap_or_default()
+    }
+
     /// Whether the value broke where a template has a placeholder, such as `<number>`, `...` or a type's name.
     pub(crate) fn broke_at_placeholder(&self) -> bool {
         self.lexer.is_at_placeholder()

@@ -184,6 +184,22 @@ fn a_value_is_cut_until_all_around_it_has_ended() {
 }
 
 #[test]
+fn a_value_that_is_invented_follows_the_text_that_is_held_back() {
+    let rows = [
+        (r#"{"enum": ["fail", "pass"]}"#, "pass", r#""pass""#),
+        (r#"{"enum": ["fail", "pass"]}"#, r#""Pass"#, r#""pass""#),
+        (r#"{"type": "boolean"}"#, r#""true"#, "true"),
+        (r#"{"type": "integer"}"#, r#""45"#, "45"),
+    ];
+    assert_rows(&rows, |(member, text, wanted)| {
+        let parser =
+            fed(&format!(r#"{{"required": ["v"], "properties": {{"v": {member}}}}}"#), format!("{{\"v\": {text}"));
+        let completion = parser.complete().unwrap();
+        expect(completion.to_value()["v"] == json(wanted) && completion.get::<Value>("/v").is_err(), completion)
+    });
+}
+
+#[test]
 fn a_view_shows_only_the_coerced_value() {
     let rows = [
         (r#"{"score": "4"#, "{}"),

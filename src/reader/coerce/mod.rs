@@ -16,12 +16,16 @@ use super::document::{Document, Pause};
 use super::feed::Feed;
 use super::token::Token;
 use super::{Dynamic, Progress, lex_bytes};
+use crate::base::bytes::whole_characters;
 use crate::lex::{Lexer, Stop};
 use crate::schema::Schema;
 use crate::tape::Tip;
 use aside::{Aside, Met, Seen};
 use json_string::JsonString;
 use wrapper::Wrappers;
+
+/// How much of a held string a completion gets to see.
+const LONGEST_HELD: usize = 2048;
 
 /// The error is what has become of the value, if the reader cannot go on.
 type Step = Result<(), Progress>;
@@ -69,6 +73,16 @@ impl Coercion {
     /// Whether the text cannot go straight from the reader's own lexer to the document.
     pub(super) fn diverts(&self) -> bool {
         !matches!(self.stage, Stage::Reading) || !self.strings.is_empty()
+    }
+
+    /// The text so far of the held string, or of a word within a string of JSON.
+    pub(super) fn held(&self) -> Option<&str> {
+        match self.stage {
+            Stage::String => {
+                std::str::from_utf8(whole_characters(&self.text[..self.text.len().min(LONGEST_HELD)])).ok()
+            }
+            _ => self.strings.last()?.lexer.open_word(),
+        }
     }
 }
 
