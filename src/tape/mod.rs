@@ -5,6 +5,7 @@
 //! Lengths and counts are written when the node ends.
 
 mod arena;
+mod build;
 mod compare;
 mod de;
 mod keys;
@@ -21,8 +22,6 @@ pub use path::{Path, Segment};
 pub(crate) use path::{pointer_tokens, push_token};
 pub use quote::{Escaped, Quoted};
 pub use view::{Items, Members, View};
-
-use serde_json::Value;
 
 use crate::base::kind::{Class, Container, Literal};
 use crate::base::name::{Name, Short};
@@ -86,12 +85,6 @@ pub(crate) struct Tape {
 }
 
 impl Tape {
-    pub(crate) fn of(value: &Value) -> Self {
-        let mut tape = Self::default();
-        tape.push_value(value);
-        tape
-    }
-
     pub(crate) fn clear(&mut self) {
         self.arena.truncate(0);
         (self.tip, self.top) = (Tip::Nothing, Stack::default());
@@ -228,51 +221,6 @@ impl Tape {
     /// Shortens the open string to `length` bytes, which end a character.
     pub(crate) fn shorten_tip(&mut self, length: usize) {
         self.arena.truncate(self.tip_node() + TEXT_HEADER + self.tip_text()[..length].len());
-    }
-
-    /// Adds a member's key, known to be new.
-    pub(crate) fn push_key(&mut self, key: &str) {
-        self.begin(Tip::Key);
-        self.push_text(key);
-        self.seal_text();
-        self.tip = Tip::Awaited;
-    }
-
-    /// Adds a whole string or number, given in two parts.
-    pub(crate) fn push_scalar(&mut self, tip: Tip, text: &str, ending: &str) {
-        self.begin(tip);
-        self.push_text(text);
-        self.push_text(ending);
-        self.seal_text();
-        self.keep();
-    }
-
-    #[inline(always)]
-    pub(crate) fn push_literal(&mut self, literal: Literal) {
-        self.seal_literal(literal);
-        self.keep();
-    }
-
-    pub(crate) fn push_value(&mut self, value: &Value) {
-        match value {
-            Value::Null => self.push_literal(Literal::Null),
-            Value::Bool(value) => self.push_literal(if *value { Literal::True } else { Literal::False }),
-            Value::Number(number) => self.push_scalar(Tip::Number, &number.to_string(), ""),
-            Value::String(text) => self.push_scalar(Tip::String, text, ""),
-            Value::Array(items) => {
-                self.open(Container::Array);
-                items.iter().for_each(|item| self.push_value(item));
-                self.end_container();
-            }
-            Value::Object(members) => {
-                self.open(Container::Object);
-                for (key, value) in members {
-                    self.push_key(key);
-                    self.push_value(value);
-                }
-                self.end_container();
-            }
-        }
     }
 
     /// A copy that ends after the finished children of the container at `depth`.
