@@ -1,6 +1,6 @@
 //! A stretch of the text that may be the value.
 
-use super::keys::KeyScanner;
+use super::leftovers::Lead;
 use super::prose::Opening;
 use crate::base::error::{Error, ErrorKind, Place};
 
@@ -16,7 +16,7 @@ pub(super) enum Form {
 pub(super) struct Candidate {
     pub(super) start: Place,
     /// In bytes, once it has ended.
-    pub(super) length: usize,
+    pub(super) length: u32,
     pub(super) first_byte: u8,
     pub(super) form: Form,
     pub(super) opening: Opening,
@@ -25,8 +25,13 @@ pub(super) struct Candidate {
     /// Whether an error in it is at once an error of the whole text.
     pub(super) is_decisive: bool,
     pub(super) follows_prose: bool,
-    /// Whether a key stands directly before it, so that it may be a member of an object that lacks its brace.
-    pub(super) follows_key: bool,
+    pub(super) lead: Lead,
+    /// Whether only white space and commas part it from the answer, so that it is not within prose.
+    pub(super) adjoins_answer: bool,
+    /// Whether it counts as JSON although the lexer has not read enough to say so.
+    pub(super) is_json: bool,
+    /// Whether it is an array that holds objects or arrays, as no citation does.
+    pub(super) is_nested: bool,
     /// Whether it is an array that the rest of its line shows to be a citation, perhaps.
     pub(super) is_citation: bool,
 }
@@ -42,7 +47,10 @@ impl Candidate {
         is_root_type: true,
         is_decisive: true,
         follows_prose: false,
-        follows_key: false,
+        lead: Lead::Nothing,
+        adjoins_answer: false,
+        is_json: false,
+        is_nested: false,
         is_citation: false,
     };
 
@@ -57,7 +65,8 @@ impl Candidate {
 
     /// Whether `other` counts instead, if both fit the schema.
     pub(super) fn yields_to(&self, other: &Self) -> bool {
-        (self.is_citation && !other.is_citation) || (self.is_inline_array() && other.form == Form::Object)
+        let is_aside = self.is_inline_array() && !self.is_nested && !self.adjoins_answer && !other.adjoins_answer;
+        (self.is_citation && !other.is_citation) || (is_aside && other.form == Form::Object)
     }
 }
 
@@ -76,13 +85,12 @@ pub(super) struct Rejection {
     /// Its first error.
     pub(super) error: Error,
     pub(super) flaw: Flaw,
-    pub(super) later_keys: KeyScanner,
 }
 
 impl Rejection {
     pub(super) fn new(error: Error) -> Box<Self> {
         let flaw = if error.kind() == ErrorKind::Violation { Flaw::Misfit } else { Flaw::Broken };
-        Box::new(Self { error, flaw, later_keys: KeyScanner::default() })
+        Box::new(Self { error, flaw })
     }
 }
 

@@ -2,15 +2,12 @@
 
 use std::mem::replace;
 
-use hashbrown::{HashMap, HashSet};
-
 use super::candidate::{Candidate, Flaw, Form, Pick, Rejection};
-use super::keys::keys_on;
-use crate::base::error::{Error, ErrorKind, Excerpt};
-use crate::reader::{Document, Dynamic, Event, Listener, NoteKind};
-
-/// Stands among the keys of an array, since any two arrays may be tries at the same answer.
-const ARRAY: &str = "\0[]";
+use super::prose::Opening;
+use super::rivals::{Read, Rivals};
+use crate::base::error::{Error, ErrorKind};
+use crate::reader::{Document, Dynamic, Event, Listener, NoteKind, Reader};
+use crate::schema::Table;
 
 /// What has become of a candidate that has ended.
 pub(super) enum Fate {
@@ -37,10 +34,7 @@ pub(super) struct Choice {
 /// What is remembered of a text with more than one candidate.
 #[derive(Debug, Clone, Default)]
 struct Others {
-    answer_keys: Option<HashSet<String>>,
-    /// The errors of broken candidates, and for each of their keys the first that has it.
-    broken: Vec<Error>,
-    broken_keys: HashMap<String, usize>,
+    rivals: Rivals,
     /// The candidate whose error is reported if none fits.
     loser: Option<Loser>,
     /// Two citations differ, which is an error unless something better comes.
@@ -53,7 +47,7 @@ struct Loser {
     document: Document,
     error: Error,
     /// Whether it outranks a citation, and then its length.
-    rank: (bool, usize),
+    rank: (bool, u32),
 }
 
 impl Choice {
@@ -147,7 +141,7 @@ impl Choice {
             return self.choose(last, pick, read, listener);
         }
         let (yields, are_citations) = (last.yields_to(answer), answer.is_citation && last.is_citation);
-        let rival = (pick == Pick::Only && !is_repeat).then(|| self.shared_key(last, read, &[]));
+        let rival = (pick == Pick::Only && !is_repeat).then(|| self.shares_key(Read(last, &read.tape, &[])));
         self.drop_candidate(read, listener);
         let ambiguity = || two_values("fit the schema", last);
         match rival {
@@ -156,7 +150,7 @@ impl Choice {
                 return Fate::Repeat;
             }
             Some(_) if are_citations => _ = self.others.get_or_insert_default().doubt.get_or_insert_with(ambiguity),
-            Some(key) if key.is_some() || !yields => return Fate::Rival(ambiguity()),
+            Some(shares_key) if shares_key || !yields => return Fate::Rival(ambiguity()),
             _ => {}
         }
         Fate::PassedOver
@@ -176,58 +170,59 @@ impl Choice {
         }
         (self.answer, self.shelf, self.is_displaced) = (None, None, false);
         if let Some(others) = &mut self.others {
-            (others.answer_keys, others.doubt) = (None, None);
+            others.doubt = None;
+            others.rivals.forget_answer();
         }
     }
 
-    /// The error if a broken value before this one has one of its keys.
     fn earlier_rival(&self, last: &Candidate, pick: Pick, read: &Document) -> Option<Error> {
-        let others = self.others.as_ref().filter(|others| pick == Pick::Only && !others.broken.is_empty())?;
-        let keys = keys_of(last, read, &[]);
-        let (key, &at) = keys.iter().find_map(|key| others.broken_keys.get_key_value(key))?;
-        Some(rival("an earlier", key, &others.broken[at], last))
+        self.others.as_ref().filter(|_| pick == Pick::Only)?.rivals.earlier(Read(last, &read.tape, &[]))
     }
 
-    /// The first key of a later candidate that the answer has too.
-    fn shared_key(&mut self, last: &Candidate, read: &Document, more: &[String]) -> Option<String> {
-        let (answer, shelf) = self.answer.as_ref().zip(self.shelf.as_ref())?;
-        let known = &mut self.others.get_or_insert_default().answer_keys;
-        let known = known.get_or_insert_with(|| keys_of(answer, shelf, &[]).into_iter().collect());
-        keys_of(last, read, more).into_iter().find(|key| known.contains(key))
+    /// The error if the whole text holds a rejected candidate that is likelier to be meant than the answer.
+    #[inline]
+    pub(super) fn likelier_rival(&self, read: &Document, table: &Table) -> Option<Error> {
+        self.others.as_ref()?.rivals.likelier(Read(self.answer.as_ref()?, &self.shown(read).tape, &[]), table)
+    }
+
+    fn shares_key(&mut self, later: Read<'_>) -> bool {
+        let Some((answer, shelf)) = self.answer.as_ref().zip(self.shelf.as_ref()) else { return false };
+        self.others.get_or_insert_default().rivals.shared_key(Read(answer, &shelf.tape, &[]), later).is_some()
     }
 
     /// The candidate has ended, and cannot be the value.
     pub(super) fn reject(
         &mut self,
         last: &Candidate,
-        Rejection { error, flaw, later_keys }: Rejection,
+        rejection: Rejection,
+        more_keys: &[String],
         pick: Pick,
-        read: &mut Document,
+        Reader { document: read, schema, .. }: &mut Reader,
         listener: &mut Dynamic<'_>,
     ) -> Fate {
-        let is_try = flaw != Flaw::Template;
+        let is_try = rejection.flaw != Flaw::Template;
         if pick == Pick::Only && is_try {
-            if let Some(key) = self.shared_key(last, read, &later_keys.keys) {
+            let (rivals, rejected) =
+                (&mut self.others.get_or_insert_default().rivals, Read(last, &read.tape, more_keys));
+            if let Some((answer, shelf)) = self.answer.as_ref().zip(self.shelf.as_ref())
+                && let Some(error) = rivals.later(Read(answer, &shelf.tape, &[]), rejected, &rejection.error)
+            {
                 self.drop_candidate(read, listener);
-                return Fate::Rival(rival("a later", &key, &error, last));
+                return Fate::Rival(error);
             }
-            if flaw == Flaw::Broken {
-                let others = self.others.get_or_insert_default();
-                for key in keys_of(last, read, &later_keys.keys) {
-                    others.broken_keys.entry(key).or_insert(others.broken.len());
-                }
-                others.broken.push(error.clone());
-            }
+            rivals.remember(rejected, &rejection, schema.table());
         }
         let is_last_word = pick == Pick::Last && is_try && last.is_prominent() && !last.is_citation;
         if is_last_word {
             self.show_reader(read, listener);
         }
         let was_shown = read.is_shown() && !self.hides_reader();
-        let rank = (last.is_root_type && is_try && !last.is_citation, last.length);
+        let stands_out = last.is_root_type || (last.opening != Opening::Nothing && last.form != Form::Scalar);
+        let rank = (stands_out && is_try && !last.is_citation, last.length);
         let loser = &mut self.others.get_or_insert_default().loser;
         if is_last_word || loser.as_ref().is_none_or(|loser| rank > loser.rank) {
-            *loser = Some(Loser { candidate: *last, document: replace(read, read.sibling()), error, rank });
+            *loser =
+                Some(Loser { candidate: *last, document: replace(read, read.sibling()), error: rejection.error, rank });
             if was_shown {
                 announce(read, listener);
             }
@@ -240,6 +235,7 @@ impl Choice {
     pub(super) fn cut(
         &mut self,
         last: &Candidate,
+        more_keys: &[String],
         pick: Pick,
         read: &mut Document,
         listener: &mut Dynamic<'_>,
@@ -249,7 +245,7 @@ impl Choice {
             && (pick != Pick::Last || last.yields_to(&answer))
         {
             let is_rival =
-                pick == Pick::Only && (!last.yields_to(&answer) || self.shared_key(last, read, &[]).is_some());
+                pick == Pick::Only && (!last.yields_to(&answer) || self.shares_key(Read(last, &read.tape, more_keys)));
             self.drop_candidate(read, listener);
             return is_rival.then(|| two_values("fit the schema as far as they go", last));
         }
@@ -298,15 +294,6 @@ impl Choice {
     }
 }
 
-fn keys_of(candidate: &Candidate, document: &Document, more: &[String]) -> Vec<String> {
-    let mut keys = keys_on(&document.tape);
-    keys.extend_from_slice(more);
-    if candidate.form == Form::Array && candidate.is_root_type && !candidate.is_citation {
-        keys.push(ARRAY.to_owned());
-    }
-    keys
-}
-
 /// Tells the listener that this document has taken the place of another.
 fn announce(document: &Document, listener: &mut Dynamic<'_>) {
     let (path, root) = (document.tape.path(0), document.tape.root());
@@ -318,12 +305,5 @@ fn two_values(fact: &str, second: &Candidate) -> Error {
     let message = format!(
         "the text holds two different values that {fact}, of which this is the second; pick the first, the last or all"
     );
-    Error::new(ErrorKind::Ambiguous, message).at(second.start)
-}
-
-fn rival(which: &str, key: &str, error: &Error, second: &Candidate) -> Error {
-    let likeness =
-        if key == ARRAY { "is an array".to_owned() } else { format!("has the key \"{}\"", Excerpt(key, 60)) };
-    let message = format!("{which} value {likeness} too, and so may be the answer, but it is not valid: {error}");
     Error::new(ErrorKind::Ambiguous, message).at(second.start)
 }

@@ -17,6 +17,9 @@ impl Candidates {
             self.end_candidate(is_whole, listener);
         }
         self.choice.restore(&self.reader.document, listener);
+        if let Some(finding) = self.leftovers.end() {
+            self.take_finding(finding, 0, listener);
+        }
         if is_whole && self.list.is_some() {
             self.close_list(listener);
         }
@@ -62,10 +65,12 @@ impl Candidates {
         let (is_scalar, is_json) = (self.current.form == Form::Scalar, self.reader.lexer.is_committed());
         match (self.state, &self.rejection) {
             (State::Prose | State::Probing | State::Closed | State::Trailing { .. }, _) => {}
+            (State::Doubting(_), _) => self.withdraw(listener),
             (State::Reading, _) if self.mode.strict || self.list.is_some() => {}
             (State::Reading, _) if is_scalar && !self.has_scalar_begun() => self.withdraw(listener),
             (State::Reading, _) => {
-                let rival = self.choice.cut(&self.current, self.pick, &mut self.reader.document, listener);
+                let keys = self.key_scanner.take().unwrap_or_default().keys;
+                let rival = self.choice.cut(&self.current, &keys, self.pick, &mut self.reader.document, listener);
                 self.ends_in_prose = self.choice.answer().is_some();
                 rival.into_iter().for_each(|error| self.dispute(error, listener));
             }
@@ -97,15 +102,19 @@ impl Candidates {
         if let Some(error) = self.choice.fall_back(is_json, &mut self.current, &mut self.reader.document, listener) {
             return Err(error);
         }
-        if let Some(doubt) = self.choice.doubt() {
+        let rival = || self.choice.likelier_rival(&self.reader.document, self.reader.schema.table());
+        if let Some(error) = self.choice.doubt().cloned().or_else(rival) {
             self.is_disputed = true;
-            return Err(doubt.clone());
+            return Err(error);
         }
         let document = self.shown();
         match document.violations.first() {
             Some(violation) => Err(violation.clone()),
             None if document.tape.is_finished() => Ok(()),
             None if document.tape.has_begun() => Err(document.cut(self.reader.lexer.place())),
+            None if self.scanner.has_reasoned() => {
+                Err(Error::new(ErrorKind::NoJson, "the text holds no JSON outside its reasoning"))
+            }
             None if self.has_text => Err(no_json()),
             None => Err(Error::new(ErrorKind::NoJson, "the text is empty")),
         }
@@ -155,7 +164,7 @@ impl Candidates {
         let pending = self.rejection.as_ref().filter(|_| !is_hidden).map(|rejection| &rejection.error);
         let error = self.error.as_ref().or(pending);
         let refusal = document.violations.first().or(error.filter(|_| self.is_disputed)).or(self.choice.doubt());
-        let is_json = self.reader.lexer.is_committed() || self.current.is_decisive;
+        let is_json = self.is_json() || (self.current.is_decisive && !matches!(self.state, State::Doubting(_)));
         let is_prose = self.is_half_a_word() || (pending.is_some() && !is_json);
         match (refusal, self.choice.losers_error()) {
             (Some(refusal), _) => Err(refusal.clone()),

@@ -13,7 +13,7 @@ pub(super) fn keys_on(tape: &Tape) -> Vec<String> {
     keys
 }
 
-/// Those in the text of a value after its error. Quotes may not pair up there, so a key is whatever a colon follows.
+/// Those in the text of a value that are not on its tape. Quotes may not pair up there, so a key is whatever a colon follows.
 #[derive(Debug, Clone, Default)]
 pub(super) struct KeyScanner {
     since_colon: Vec<u8>,
@@ -34,9 +34,19 @@ impl KeyScanner {
 }
 
 fn last_key(text: &str) -> String {
-    if let Some((_, key)) = text.strip_suffix('"').and_then(|text| text.rsplit_once('"')) {
-        return serde_json::from_str(&format!("\"{key}\"")).unwrap_or_else(|_| key.to_owned());
+    if let Some((_, key)) = text.strip_suffix('"').and_then(|text| text.rsplit_once('"'))
+        && let Ok(key) = serde_json::from_str(&format!("\"{key}\""))
+    {
+        return key;
     }
     let word = text.rsplit(['{', ',', '，', '\n']).next().unwrap_or(text);
-    word.trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).to_owned()
+    let inside = word.trim_end_matches(is_quote);
+    // A key in quotes begins at the quote before, and a bare one at its first letter.
+    let key = if inside.len() < word.len() { inside.rsplit(is_quote).next() } else { None };
+    key.unwrap_or(inside).trim().to_owned()
+}
+
+/// Also the backslash of a quote that is escaped.
+fn is_quote(character: char) -> bool {
+    "\"'\\“”‘’«»「」".contains(character)
 }

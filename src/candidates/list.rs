@@ -59,7 +59,7 @@ impl Candidates {
             Progress::Ended => {
                 self.scanner.resume(Opening::Nothing);
                 self.transcript.end_candidate(listener);
-                self.current.length = self.transcript.candidate().len();
+                self.current.length = self.transcript.candidate().len() as u32;
                 self.state = State::Trailing { has_punctuation: false };
             }
             Progress::Open | Progress::Refused(_) => {}
@@ -70,7 +70,10 @@ impl Candidates {
     /// A scalar has proved to be alone on its line, or the line of an array of numbers has shown what that is.
     pub(super) fn settle_probe(&mut self, listener: &mut Dynamic<'_>) {
         let admits_arrays = self.list.as_ref().is_some_and(|list| list.item.table().admits(NodeId::ROOT, Class::Array));
-        if self.current.is_citation || (self.current.is_inline_array() && !admits_arrays) {
+        let is_one_number = !self.transcript.candidate().contains(&b',');
+        if (self.current.is_citation && (is_one_number || !admits_arrays))
+            || (self.current.is_inline_array() && !admits_arrays)
+        {
             return self.withdraw(listener);
         }
         let after = (self.reader.lexer.clone(), self.scanner.clone());
@@ -106,8 +109,19 @@ impl Candidates {
         let text = self.transcript.candidate().to_vec();
         self.transcript.release(false, &self.reader, listener);
         self.reader.begin();
-        self.state = State::Reading;
+        (self.state, self.current.is_json) = (State::Reading, true);
         self.run(&text, listener);
+    }
+
+    /// In a list of strings or numbers, a line that only begins with one cannot be told from an item that is broken.
+    pub(super) fn refuse_lost_scalar(&mut self) {
+        let Some(list) = self.list.as_ref().filter(|_| self.error.is_none()) else { return };
+        let admits = |class| list.item.table().admits(NodeId::ROOT, class);
+        let class = if self.current.first_byte == b'"' { Class::String } else { Class::Number };
+        if matches!(self.current.first_byte, b'"' | b'0'..=b'9') && admits(class) && !admits(Class::Object) {
+            let message = "the line begins like a value, but is not one value alone";
+            self.fail(Error::new(ErrorKind::Syntax, message).at(self.current.start));
+        }
     }
 
     /// Whether the item being read has ended. The strict lexer does not say so, but reads on to the next value.

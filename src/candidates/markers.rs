@@ -24,11 +24,13 @@ pub(super) enum Marker {
     Markup,
 }
 
-const MARKERS: [(&str, Marker); 22] = [
+const MARKERS: [(&str, Marker); 24] = [
     ("<think>", Marker::Opens(Block::Think)),
     ("</think>", Marker::Closes(Block::Think)),
     ("<thinking>", Marker::Opens(Block::Think)),
     ("</thinking>", Marker::Closes(Block::Think)),
+    ("<think ", Marker::Opens(Block::Think)),
+    ("<thinking ", Marker::Opens(Block::Think)),
     ("<thought>", Marker::Opens(Block::Thought)),
     ("</thought>", Marker::Closes(Block::Thought)),
     ("<reasoning>", Marker::Opens(Block::Reasoning)),

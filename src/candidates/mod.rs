@@ -6,12 +6,14 @@
 mod between;
 mod candidate;
 mod choice;
+mod doubt;
 mod ending;
 mod keys;
 mod leftovers;
 mod list;
 mod markers;
 mod prose;
+mod rivals;
 mod skip;
 mod transcript;
 mod within;
@@ -26,6 +28,8 @@ use crate::schema::Schema;
 use crate::tape::MOST_TEXT;
 use candidate::{Candidate, Rejection};
 use choice::Choice;
+use doubt::Doubt;
+use keys::KeyScanner;
 use leftovers::Leftovers;
 use markers::Held;
 use prose::Scanner;
@@ -41,6 +45,8 @@ enum State {
     Reading,
     /// The lexer alone, to find the end of a candidate that is rejected.
     Discarding,
+    /// The doubt, in a candidate that broke before it was known to be JSON.
+    Doubting(Doubt),
     /// The skipper, in a candidate that is not even JSON from here on.
     Skipping(Skipper),
     /// The scanner, after an array or a scalar, whose standing depends on what follows it.
@@ -59,6 +65,8 @@ pub(crate) struct Surroundings {
     /// Reasoning that is still open counts here.
     pub(crate) prose_after: bool,
     pub(crate) in_reasoning: bool,
+    /// Whether the text has had a marker of reasoning.
+    pub(crate) has_reasoning: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -70,6 +78,8 @@ pub(crate) struct Candidates {
     /// The candidate that is being read, or else the last one.
     current: Candidate,
     rejection: Option<Box<Rejection>>,
+    /// Finds those keys of the candidate that do not reach its tape.
+    key_scanner: Option<Box<KeyScanner>>,
     /// The text from the `[` that began the candidate, while that may still be a marker such as `[THINK]`.
     lookahead: Option<Box<Held>>,
     choice: Choice,
@@ -105,6 +115,7 @@ impl Candidates {
             state: if mode.strict && list.is_none() { State::Reading } else { State::Prose },
             current: Candidate::SOLE,
             rejection: None,
+            key_scanner: None,
             lookahead: None,
             choice: Choice::default(),
             list,
@@ -178,7 +189,10 @@ impl Candidates {
         if !excess.is_empty() {
             self.refuse_excess(listener);
         }
-        let is_direct = matches!(self.state, State::Reading) && self.lookahead.is_none() && !self.choice.hides_reader();
+        let is_direct = matches!(self.state, State::Reading)
+            && self.lookahead.is_none()
+            && self.key_scanner.is_none()
+            && !self.choice.hides_reader();
         self.direct_until = if is_direct && !self.mode.without_fast_paths { most } else { 0 };
         self.error.clone().map_or(Ok(()), Err)
     }
@@ -202,6 +216,7 @@ impl Candidates {
             State::Discarding => self.discard(rest, listener),
             State::Closed => None,
             _ if rest.is_empty() => None,
+            State::Doubting(doubt) => Some(self.examine(doubt, rest[0], listener)),
             State::Probing => Some(self.probe(rest[0], listener)),
             State::Prose | State::Skipping(_) | State::Trailing { .. } => Some(self.scan(chunk, listener)),
         }
@@ -269,6 +284,12 @@ impl Candidates {
         if counts { self.shown().decision(rule) } else { Decision::Pending }
     }
 
+    /// Whether enough of the candidate has been read to tell it from prose in brackets.
+    #[inline]
+    fn is_json(&self) -> bool {
+        self.reader.lexer.is_committed() || self.current.is_json
+    }
+
     /// Whether some JSON has begun, even if it is broken.
     pub(crate) fn has_begun(&self) -> bool {
         (self.shown().tape.has_begun() && !self.is_half_a_word()) || self.choice.losers_error().is_some()
@@ -287,7 +308,8 @@ impl Candidates {
 
     pub(crate) fn surroundings(&self) -> Surroundings {
         let (has_value, in_reasoning) = (self.shown().tape.has_begun(), self.scanner.is_reasoning());
-        let is_within = matches!(self.state, State::Reading | State::Discarding | State::Skipping(_));
+        let is_within =
+            matches!(self.state, State::Reading | State::Discarding | State::Doubting(_) | State::Skipping(_));
         let ends_in_prose = if is_within { self.choice.hides_reader() } else { self.ends_in_prose };
         Surroundings {
             prose_before: if has_value {
@@ -297,6 +319,7 @@ impl Candidates {
             },
             prose_after: has_value && (ends_in_prose || in_reasoning),
             in_reasoning,
+            has_reasoning: self.scanner.has_reasoned(),
         }
     }
 

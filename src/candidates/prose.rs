@@ -1,7 +1,7 @@
 //! Splits the text around a value into words, code fences and reasoning, and finds where a value may begin.
 
 use std::hint::select_unpredictable;
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use super::markers::{Block, Held, Marker, Match};
 use crate::base::bytes::{ONES, first_below, first_equal, short_word};
@@ -20,7 +20,7 @@ pub(super) enum Opening {
 pub(super) enum Piece {
     /// One byte of white space.
     Blank,
-    /// Prose within a line. A colon or a closing bracket is a piece of its own.
+    /// Prose within a line. A quote, a colon or a closing bracket is a piece of its own.
     Words,
     Reasoning,
     /// Part of what may be a fence, or of the name of its language.
@@ -36,7 +36,11 @@ pub(super) enum Piece {
     /// What was held is words or reasoning after all.
     Released(Held),
     /// A marker that shows that all before it was reasoning.
-    Restart,
+    Restart {
+        opens_line: bool,
+        /// Whether no reasoning has ended before.
+        is_first: bool,
+    },
     /// No bytes were taken, and a value may begin with the next.
     Value(Opening),
 }
@@ -65,6 +69,7 @@ pub(super) struct Scanner {
     opening: Opening,
     reasoning: Option<Block>,
     is_fenced: bool,
+    has_reasoned: bool,
     has_had_final: bool,
     /// The length of the run of white space that has just been read.
     blank: usize,
@@ -79,6 +84,7 @@ impl Scanner {
         opening: Opening::Reply,
         reasoning: None,
         is_fenced: false,
+        has_reasoned: false,
         has_had_final: false,
         blank: 0,
     };
@@ -90,6 +96,10 @@ impl Scanner {
 
     pub(super) fn is_reasoning(&self) -> bool {
         self.reasoning.is_some()
+    }
+
+    pub(super) fn has_reasoned(&self) -> bool {
+        self.has_reasoned
     }
 
     pub(super) fn blank_length(&self) -> usize {
@@ -162,10 +172,11 @@ impl Scanner {
             // Only backticks make a fence in the middle of a line.
             b'`' | b'~' if opens_line || (seeks_values && byte == b'`') => self.marks(byte, 0, byte),
             _ if seeks_values && opens_line && begins_scalar(byte, self.opening) => (0, Piece::Value(self.opening)),
-            b':' | b'}' | b']' | b')' => self.words(1),
+            b'"' | b':' | b'}' | b']' | b')' => self.words(1),
             _ if most_blank < LONGEST_RUN => self.words(1),
             _ => {
-                let goes_on = |byte: &&u8| !matches!(byte, b'{' | b'[' | b'}' | b']' | b':' | b'<' | b'`' | b'\n');
+                let goes_on =
+                    |byte: &&u8| !matches!(byte, b'{' | b'[' | b'}' | b']' | b')' | b'"' | b':' | b'<' | b'`' | b'\n');
                 let run = bytes.iter().skip(1).take(LONGEST_RUN).take_while(goes_on).count();
                 self.words(bytes[..=run].trim_ascii_end().len().max(1))
             }
@@ -205,11 +216,14 @@ impl Scanner {
             (Marker::Opens(_), None) if sought == Sought::Rivals && self.opening == Opening::Nothing => return None,
             (Marker::Opens(block), None) => Some(block),
             (Marker::Closes(_) | Marker::Final, None) if marker != Marker::Final || is_first_final => {
-                *self = Self { has_had_final: take(&mut self.has_had_final), ..Self::NEW };
-                return Some(Piece::Restart);
+                let restart =
+                    Piece::Restart { opens_line: self.opening != Opening::Nothing, is_first: !self.has_reasoned };
+                *self = Self { has_reasoned: true, has_had_final: self.has_had_final, ..Self::NEW };
+                return Some(restart);
             }
             (_, None) => None,
         };
+        self.has_reasoned |= self.reasoning.is_some();
         (self.opening, self.blank) = (self.opening.min(Opening::Line), 0);
         Some(Piece::Markup)
     }

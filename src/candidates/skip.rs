@@ -4,7 +4,7 @@ use std::mem::take;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Skipper {
-    depth: usize,
+    depth: u32,
     quote: Option<u8>,
     is_escaped: bool,
     is_at_break: bool,
@@ -13,12 +13,12 @@ pub(super) struct Skipper {
 impl Skipper {
     /// For a value that broke inside `depth` containers, and inside a string if there is a `quote`.
     pub(super) fn new(depth: usize, quote: Option<u8>) -> Self {
-        Self { depth, quote, is_escaped: false, is_at_break: true }
+        Self { depth: depth as u32, quote, is_escaped: false, is_at_break: true }
     }
 
     /// How many of the value's brackets are open.
     pub(super) fn depth(&self) -> usize {
-        self.depth
+        self.depth as usize
     }
 
     pub(super) fn skip(&mut self, bytes: &[u8]) {
@@ -29,7 +29,7 @@ impl Skipper {
         let is_at_break = take(&mut self.is_at_break);
         match (byte, self.quote) {
             _ if take(&mut self.is_escaped) => {}
-            (b'\\', Some(_)) => self.is_escaped = true,
+            (b'\\', _) => self.is_escaped = true,
             (b'\n', Some(_)) => self.quote = None,
             (_, Some(quote)) => self.quote = Some(quote).filter(|&quote| quote != byte),
             (b'"', None) => self.quote = Some(byte),

@@ -2,6 +2,8 @@
 
 use super::candidate::{Candidate, Flaw, Form, Pick, Rejection};
 use super::choice::Fate;
+use super::doubt::{Doubt, Guess};
+use super::leftovers::Lead;
 use super::markers::Held;
 use super::prose::{Opening, Piece};
 use super::skip::Skipper;
@@ -36,11 +38,16 @@ impl Candidates {
             is_root_type,
             is_decisive: self.list.is_some() || (is_root_type && opening != Opening::Nothing && !can_wait),
             follows_prose: self.has_prose || has_answer,
-            follows_key: self.leftovers.begin_candidate(),
+            adjoins_answer: has_answer && self.leftovers.is_at_answer(),
+            lead: self.leftovers.begin_candidate(first_byte),
+            is_json: false,
+            is_nested: false,
             is_citation: false,
         };
         self.choice.begin(&self.current, self.pick, &mut self.reader.document, listener);
         self.state = State::Reading;
+        // A container of another type is read only as a wrapper, whose keys are on no tape.
+        self.key_scanner = (form != Form::Scalar && !is_root_type).then(Box::default);
         if self.list.is_some() {
             self.begin_probe(listener);
         } else if !has_answer && self.choice.losers_error().is_none() {
@@ -63,6 +70,9 @@ impl Candidates {
         let (taken, progress) = self.reader.read(chunk, &mut heard);
         if listener.0.is_some() {
             self.keep_text(&chunk.rest()[..taken]);
+        }
+        if let Some(key_scanner) = &mut self.key_scanner {
+            key_scanner.push(&chunk.rest()[..taken]);
         }
         let goes_on = !matches!(progress, Progress::Open) || !chunk.rest().is_empty();
         self.advance(progress, listener);
@@ -90,7 +100,7 @@ impl Candidates {
     /// Takes a piece of a broken candidate. Returns whether the piece was part of it.
     pub(super) fn skip(&mut self, mut skipper: Skipper, piece: Piece, text: &[u8], listener: &mut Dynamic<'_>) -> bool {
         // Its brackets may never match, so a fence or a marker that opens a line ends it too.
-        let is_part = !matches!(piece, Piece::Fence { .. } | Piece::Markup | Piece::Restart);
+        let is_part = !matches!(piece, Piece::Fence { .. } | Piece::Markup | Piece::Restart { .. });
         if is_part {
             skipper.skip(text);
             self.scan_for_keys(text);
@@ -106,9 +116,30 @@ impl Candidates {
         is_part
     }
 
+    /// Takes a byte of a candidate that may be prose in brackets, unless the byte shows what it is.
+    pub(super) fn examine(&mut self, mut doubt: Doubt, byte: u8, listener: &mut Dynamic<'_>) -> usize {
+        match doubt.push(byte) {
+            Guess::Undecided => {}
+            Guess::Json => self.begin_skipping(listener),
+            Guess::Prose => self.withdraw_open(listener),
+        }
+        let State::Doubting(_) = self.state else { return 0 };
+        if listener.0.is_some() || self.list.is_some() {
+            self.transcript.keep(&[byte]);
+        }
+        self.scan_for_keys(&[byte]);
+        self.scanner.resume(Opening::Nothing);
+        self.state = State::Doubting(doubt);
+        if let Some((_, finding)) = self.leftovers.push(&[byte]) {
+            self.take_finding(finding, 0, listener);
+        }
+        self.reader.lexer.pass_over(&[byte]);
+        1
+    }
+
     fn scan_for_keys(&mut self, text: &[u8]) {
-        if let Some(rejection) = self.rejection.as_mut().filter(|_| self.error.is_none()) {
-            rejection.later_keys.push(text);
+        if self.error.is_none() {
+            self.key_scanner.get_or_insert_default().push(text);
         }
     }
 
@@ -152,7 +183,7 @@ impl Candidates {
         let may_be_template = !self.mode.strict && self.list.is_none();
         if let Some(rejection) = self.rejection.as_ref().filter(|it| it.flaw != Flaw::Template || !may_be_template)
             && self.current.is_decisive
-            && self.reader.lexer.is_committed()
+            && self.is_json()
             && self.error.is_none()
         {
             self.fail(rejection.error.clone());
@@ -164,24 +195,34 @@ impl Candidates {
     pub(super) fn break_value(&mut self, fault: Error, listener: &mut Dynamic<'_>) {
         let lexer = &self.reader.lexer;
         let opens_line = lexer.at_line_start() && lexer.offset() > self.current.start.offset;
-        let skipper = Skipper::new(lexer.depth(), lexer.open_quote());
+        let (is_json, is_in_brackets) = (self.is_json(), lexer.depth() > 0);
         self.scanner.resume(if opens_line { Opening::Line } else { Opening::Nothing });
         if fault.kind() != ErrorKind::Syntax {
             let error = self.error.take().unwrap_or(fault);
             self.fail(error);
             self.state = State::Closed;
-        } else if !lexer.is_committed() || matches!(self.state, State::Probing) {
-            self.leftovers.leave_open(skipper.depth());
-            self.withdraw(listener);
-        } else {
-            let flaw = if self.reader.broke_at_placeholder() { Flaw::Template } else { Flaw::Broken };
-            self.rejection.get_or_insert_with(|| Rejection::new(fault)).flaw = flaw;
-            self.state = State::Skipping(skipper);
-            self.transcript.release(self.may_be_prose(), &self.reader, listener);
-            self.fail_if_due();
-            if skipper.depth() == 0 && !self.mode.strict {
-                self.end_value(listener);
-            }
+            return;
+        }
+        // What opens the reply and has values of its own is an answer that was abridged.
+        let has_values = self.reader.document.tape.root().is_some_and(|root| !root.is_empty());
+        let is_abridged = has_values && self.current.opening == Opening::Reply && !self.current.follows_prose;
+        let flaw = if self.reader.broke_at_placeholder() && !is_abridged { Flaw::Template } else { Flaw::Broken };
+        self.rejection.get_or_insert_with(|| Rejection::new(fault)).flaw = flaw;
+        match self.state {
+            State::Probing if is_json => self.withdraw_open(listener),
+            _ if is_json => self.begin_skipping(listener),
+            _ if is_in_brackets => self.state = State::Doubting(Doubt::new(self.current.form == Form::Object)),
+            _ => self.withdraw(listener),
+        }
+    }
+
+    fn begin_skipping(&mut self, listener: &mut Dynamic<'_>) {
+        let skipper = Skipper::new(self.reader.lexer.depth(), self.reader.lexer.open_quote());
+        self.transcript.release(self.may_be_prose(), &self.reader, listener);
+        (self.state, self.current.is_json) = (State::Skipping(skipper), true);
+        self.fail_if_due();
+        if skipper.depth() == 0 && !self.mode.strict {
+            self.end_value(listener);
         }
     }
 
@@ -189,7 +230,13 @@ impl Candidates {
     #[inline]
     pub(super) fn end_value(&mut self, listener: &mut Dynamic<'_>) {
         let is_whole = !matches!(self.state, State::Skipping(_));
-        self.current.length = self.reader.lexer.offset() - self.current.start.offset;
+        if let (State::Skipping(skipper), Some(rejection)) = (self.state, &mut self.rejection)
+            && skipper.depth() > 0
+        {
+            // A template that never ends may have swallowed the answer.
+            rejection.flaw = Flaw::Broken;
+        }
+        self.current.length = (self.reader.lexer.offset() - self.current.start.offset) as u32;
         self.transcript.end_candidate(listener);
         self.ends_in_prose = self.error.is_some() && self.choice.hides_reader();
         if self.error.is_some() || self.list.is_some() {
@@ -225,7 +272,7 @@ impl Candidates {
     #[inline]
     fn follow_answer(&mut self) {
         if let opener @ (b'{' | b'[') = self.current.first_byte {
-            self.leftovers.follow_answer(if opener == b'{' { b'}' } else { b']' }, self.current.follows_key);
+            self.leftovers.follow_answer(if opener == b'{' { b'}' } else { b']' }, self.current.lead);
         }
     }
 
@@ -235,11 +282,18 @@ impl Candidates {
         if self.list.is_some() {
             return self.settle_probe(listener);
         }
-        let (was_hidden, document) = (self.choice.hides_reader(), &mut self.reader.document);
-        let fate = match self.rejection.take() {
-            None => self.choice.fit(&self.current, self.pick, document, listener),
-            Some(rejection) => self.choice.reject(&self.current, *rejection, self.pick, document, listener),
+        let was_hidden = self.choice.hides_reader();
+        let mut fate = match self.rejection.take() {
+            None => self.choice.fit(&self.current, self.pick, &mut self.reader.document, listener),
+            Some(rejection) => {
+                let keys = self.key_scanner.take().unwrap_or_default().keys;
+                self.choice.reject(&self.current, *rejection, &keys, self.pick, &mut self.reader, listener)
+            }
         };
+        if let (Fate::Answer, Lead::AnotherKey) = (&fate, self.current.lead) {
+            let message = "members come before the value, which is one of them: their object lacks its opening brace";
+            fate = Fate::Rival(Error::new(ErrorKind::Syntax, message).at(self.current.start));
+        }
         let is_prose = self.current.is_citation || matches!(fate, Fate::PassedOver | Fate::Rival(_));
         self.transcript.release(is_prose && self.may_be_prose(), &self.reader, listener);
         self.state = State::Prose;
@@ -253,8 +307,15 @@ impl Candidates {
         }
     }
 
+    /// As [`withdraw`](Self::withdraw), for a candidate whose brackets are still open.
+    pub(super) fn withdraw_open(&mut self, listener: &mut Dynamic<'_>) {
+        self.leftovers.leave_open(self.reader.lexer.depth());
+        self.withdraw(listener);
+    }
+
     /// What was taken for a candidate is prose.
     pub(super) fn withdraw(&mut self, listener: &mut Dynamic<'_>) {
+        self.refuse_lost_scalar();
         self.drop_candidate(listener);
         self.transcript.release(true, &self.reader, listener);
         (self.has_text, self.has_prose, self.ends_in_prose) = (true, true, true);
@@ -269,6 +330,9 @@ impl Candidates {
 
     /// Gives the whole text an error that leaves it unclear what the value is.
     pub(super) fn dispute(&mut self, error: Error, listener: &mut Dynamic<'_>) {
+        if let State::Doubting(_) = self.state {
+            self.withdraw(listener);
+        }
         self.transcript.release(self.choice.hides_reader(), &self.reader, listener);
         self.choice.restore(&self.reader.document, listener);
         (self.state, self.rejection, self.is_disputed) = (State::Prose, None, true);

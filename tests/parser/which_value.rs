@@ -177,6 +177,40 @@ fn a_later_or_broken_value_that_shares_a_key_is_a_rival() {
 }
 
 #[test]
+fn what_opens_like_json_is_a_value_even_if_its_first_token_is_broken() {
+    let answers =
+        [r#"{\"score\": 4}"#, r#""{\"score\": 4}""#, r#"{\n "score": 4}"#, "{«score»: 4}", r#"{, "score": 4}"#];
+    for answer in answers {
+        assert_readings(&[(SCORED, &format!("{{\"score\": 0}}\nMine: {answer}"), Err(Ambiguous))]);
+    }
+    let pieces =
+        [r#"[NaN, {"a": 1}]"#, "[undefined, [1]]", r#"[ObjectId("x"), {"a": 1}]"#, "{@id: [1]}", r#"("a", [1])"#];
+    assert_readings(&pieces.map(|text| ("{}", text, Err(Syntax))));
+}
+
+#[test]
+fn a_value_that_is_likelier_to_be_the_answer_is_a_rival() {
+    let optional = r#"{"type": "object", "properties": {"score": {"type": "integer"}}}"#;
+    let records = r#"{"type": "array", "items": {"type": "object"}}"#;
+    assert_readings(&[
+        (optional, r#"It has {"debug": true}. Mine: {"score": "high"}"#, Err(Ambiguous)),
+        (optional, "Mine: {\"score\": \"high\"}\nNot {}", Err(Ambiguous)),
+        (SCORED, "Mine: {\"score\": 1.5}\nThe ideal is {\"score\": 5}", Err(Ambiguous)),
+        (SCORED, "A draft: {\"score\": 1.5}\nMended:\n{\"score\": 4}", FOUR),
+        (SCORED, r#"{"score": 4}{"why": "x"}"#, Err(Ambiguous)),
+        (SCORED, "{\"score\": 0}\nThe [' is odd. Mine: {\"score\": 4}", Err(Ambiguous)),
+        (SCORED, "{\"score\": 0}\nUse {x: <y> and so. Mine: {\"score\": 4}", Err(Ambiguous)),
+        (SCORED, "{\"score\": 4}\nIt has a stray </think> tag, then {\"score\": 1}", Err(Ambiguous)),
+        (SCORED, "{\"score\": 4, ...}\nThe ideal is {\"score\": 5}", Err(Syntax)),
+        ("{}", r#"{"a": 1}, ["b"]"#, Err(Ambiguous)),
+        ("{}", "So: [{\"a\": 1}, {\"a\": 2}]\neach is like {\"a\": 0}", Err(Ambiguous)),
+        (records, r#"[{"score": 1}], {"score": 2}"#, Err(Ambiguous)),
+        (IDS, "Mine: [4, 5] as shown in [1]", Err(Ambiguous)),
+        (IDS, "[4, 5] as shown in [1].", Ok("[4, 5]")),
+    ]);
+}
+
+#[test]
 fn a_template_is_no_rival() {
     assert_readings(&[
         (SCORED, "The format is {\"score\": <number>}, so:\n{\"score\": 4}", FOUR),
@@ -203,7 +237,12 @@ fn a_value_that_was_closed_too_soon_is_not_taken_for_the_whole() {
         "{\"score\": 4}\nwhy: bad\n}",
         r#"{"score": 4}}, "why": [1]}"#,
         r#""why": "bad", "detail": {"score": 1}}"#,
-        "[1, 2], 3]",
+        r#"{"score": 4, "why": "it prints "} and { then fails"}"#,
+        r#"{"score": 4, "why": "it prints "}" and then fai"#,
+        r#""a": 1, "b": {"c": 2}"#,
+        "{\"score\": 4}\n\"why\": \"bad\"",
+        r#"{"score": 4}, why: "bad""#,
+        "[1, 2], 3",
         "[\"a\"]\n\"b\"\n]",
         r#"["it prints "] and fails"]"#,
     ];
@@ -266,6 +305,12 @@ fn all_values_are_the_items_of_one_array() {
         (SCORED, "{\"score\": 1}\n{\"sco", Err(Cut)),
         (SCORED, "{\"score\": 1}\n{", Err(Cut)),
         (SCORED, "None of them.", Err(NoJson)),
+        (SCORED, "{\"score\": 1}\nnull\n{\"score\": 4}", Err(Violation)),
+        (SCORED, "{\"score\": 1}\n{\\\"score\\\": 2}\n", Err(Syntax)),
+        (IDS, "[1, 2]\n[3, 4] at last", Ok("[[1, 2], [3, 4]]")),
+        (r#"{"type": "string"}"#, "Tags:\n\"a\",\n\"b\"", Ok(r#"["a", "b"]"#)),
+        (r#"{"type": "string"}"#, "\"a\"\n\"b\n\"c\"", Err(Syntax)),
+        (r#"{"type": "integer"}"#, "1\n02\n3", Err(Syntax)),
         ("{}", "1\n\"a\"\n2 of them\ntrue\n[3, 4]\n5", Ok(r#"[1, "a", true, [3, 4], 5]"#)),
         (r##"{"items": {"$ref": "#"}, "type": "array"}"##, "[[]] [[], [[]]]", Ok("[[[]], [[], [[]]]]")),
     ];
