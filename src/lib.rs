@@ -89,4 +89,5 @@ mod reply_tests;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/model-text.md")]
 #[doc = include_str!("../docs/providers.md")]
+#[cfg_attr(feature = "schemars", doc = include_str!("../docs/clients.md"))]
 struct Manual;
