@@ -6,7 +6,7 @@ use super::delta::{Delta, Probe};
 use super::dialects::spec::{Context, Decode};
 use super::dialects::{Dialect, envelope, errors, stop_of};
 use super::emitter::{Emitter, Memory};
-use super::json::Node;
+use super::json::{self, Json, Node};
 use super::stop::Stop;
 use super::unreadable;
 
@@ -31,6 +31,13 @@ fn has_finish_reason(value: Node<'_>, depth: usize) -> bool {
     let mut inside = value.members().map(|(_, member)| member.first().or(member)).filter(|member| member.is_object());
     reasons.into_iter().any(|reason| is_listed(reason.get("type").or(reason)))
         || depth > 0 && inside.any(|member| has_finish_reason(member, depth - 1))
+}
+
+/// As [`is_reply`], for a JSON text.
+pub(crate) fn is_reply_text(text: &[u8]) -> bool {
+    let mut tokens = Vec::new();
+    let is_json = text.len() <= i32::MAX as usize && json::index(text, 1024, &mut tokens).is_ok();
+    is_json && is_reply(Json { text, tokens: &tokens }.root())
 }
 
 /// Whether this is a provider's body, alone or in an envelope.
@@ -112,15 +119,20 @@ impl Decoder {
     }
 
     fn read_event(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
+        let mut may_be_error = !self.has_understood;
         if let Some(dialect) = self.dialect {
             self.state.get_or_insert_with(dialect.spec().decoder).read(event, context, out);
             let is_skipped = self.has_understood && out.is_silent() && !(dialect.spec().recognises)(event, context);
             if is_skipped && has_text_of_any_dialect(event, context) {
                 out.fail(unreadable::second_message());
             }
+            // An event with a name or a type of its own may bring any message.
+            may_be_error |= is_skipped && context.name.is_empty() && !event.get("type").exists();
         }
-        let is_bare_error = !self.has_understood && errors::is_bare_message(event);
-        if context.name == b"error" || errors::is_error(event) || is_bare_error {
+        if errors::names_error(context.name)
+            || errors::is_error(event)
+            || may_be_error && errors::is_bare_message(event)
+        {
             self.has_understood = true;
             out.delta(Delta::Error(errors::message(event).into()));
         }

@@ -60,6 +60,19 @@ impl<'a> Emitter<'a> {
         self.emitted == 0
     }
 
+    /// The dialect knows the event, and it says nothing that matters.
+    pub(super) fn skip(&mut self) {
+        self.emitted += 1;
+    }
+
+    /// Heeds a mark of incompleteness on a block, an item or a message.
+    pub(super) fn check_marks(&mut self, holder: Node<'_>, part: Option<Channel>) {
+        let [incomplete, status] = holder.pick(["incomplete", "status"]);
+        if incomplete.is_true() || status.is("incomplete") {
+            self.signal(Signal::Incomplete(part, "a part of it is marked `incomplete`"));
+        }
+    }
+
     pub(super) fn is_closed(&self) -> bool {
         self.memory.is_closed
     }
@@ -128,12 +141,16 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The strings of a closing event, which repeat what has been streamed.
+    /// What in a closing event repeats what has been streamed.
     pub(super) fn repeated<'n>(&mut self, channel: Channel, strings: impl IntoIterator<Item = Node<'n>>) {
         let mut text = std::mem::take(&mut self.memory.pieces.decoded);
         text.clear();
-        for node in strings.into_iter().filter(|node| node.is_string() && !node.is_open()) {
-            string::unescape(node.spelling(), &mut text);
+        for node in strings.into_iter().filter(|node| node.exists() && !node.is_open()) {
+            if node.is_string() {
+                string::unescape(node.spelling(), &mut text);
+            } else {
+                text.extend_from_slice(node.spelling());
+            }
         }
         if !text.is_empty() && channel.is_part() {
             self.signal(Signal::Repeated(channel, &text));
@@ -143,7 +160,7 @@ impl<'a> Emitter<'a> {
 
     /// Output of a type that the dialect does not know, and that may be a piece of the answer.
     pub(super) fn unknown(&mut self, kind: Node<'_>) {
-        let clause = format!("it holds text of the unknown type `{}`", kind.text().unwrap_or_default());
+        let clause = format!("it holds output of the unknown type `{}`", kind.text().unwrap_or_default());
         self.signal(Signal::Unreadable(&clause));
     }
 

@@ -182,14 +182,18 @@ impl Events {
             Data::None if event.starts_with(b"<") || self.is_untouched && !sse::opens_with_field(event) => {
                 return Err(unreadable::foreign(event).into());
             }
-            Data::None => return Ok(()),
+            Data::None if !fields.is_damaged => return Ok(()),
+            Data::None => (event, None),
         };
+        if fields.is_damaged {
+            return Err(unreadable::quoting("a line of the stream has lost its field name", event).into());
+        }
         let context = Context { name: fields.name, is_sse: true, is_last };
         match data.trim_ascii() {
             [] => Ok(()),
             b"[DONE]" => self.end(data, sink),
             [b'{', ..] => self.parse(data, context, start.filter(|_| !is_last).map(|start| (event, start)), sink),
-            text if context.name == b"error" => self.fail(String::from_utf8_lossy(text).into_owned(), sink),
+            text if errors::names_error(context.name) => self.fail(String::from_utf8_lossy(text).into_owned(), sink),
             // A named event may hold anything. In an unnamed one, broken JSON could hide lost text.
             _ if is_last || !matches!(context.name, b"" | b"message") => Ok(()),
             text => match json::index(text, self.max_depth, self.tokens.get()) {
@@ -299,7 +303,7 @@ impl Events {
     pub(super) fn check_understood(&mut self) -> Result<(), Error> {
         match (self.stranger.take(), self.memory.choice) {
             (Some(error), _) if !self.decoder.has_understood => Err(error),
-            (_, (choice @ 1.., false)) if self.memory.is_closed || self.memory.has_choices => {
+            (_, (choice, false)) if self.memory.has_choices || choice > 0 && self.memory.is_closed => {
                 Err(unreadable::because(format!("the body has no choice with the index {choice}")))
             }
             _ => Ok(()),

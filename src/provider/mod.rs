@@ -22,6 +22,7 @@ mod stop;
 mod unreadable;
 mod wire;
 
+pub(crate) use decoder::is_reply_text;
 pub use delta::Delta;
 pub(crate) use delta::{Channel, Kept, Signal, Sink};
 pub use dialects::Dialect;
@@ -34,5 +35,5 @@ pub(crate) use origin::Origin;
 pub(crate) use request::{NextRequest, Request, SchemaText, TokenLimit, schema_inside};
 pub use server::Server;
 pub(crate) use sniff::{Signature, Sniffer};
-pub(crate) use stop::Stop;
+pub(crate) use stop::{Stop, announces_calls};
 pub(crate) use wire::Wire;

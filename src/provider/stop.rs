@@ -19,3 +19,11 @@ pub(crate) enum Stop {
     Filter,
     Refusal,
 }
+
+/// Whether a normal finish reason says that the reply has calls, as `tool_calls` and `requires_action` do.
+pub(crate) fn announces_calls(reason: &str) -> bool {
+    let reason = reason.as_bytes();
+    ["tool_", "function_", "requires_action"]
+        .iter()
+        .any(|start| reason.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes())))
+}

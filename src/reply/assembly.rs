@@ -235,7 +235,7 @@ impl Sink for Feed<'_, '_> {
             Delta::Finish(reason) => return self.finish(&reason),
             Delta::NativeFinish(reason) => ending.native_finish(&reason),
             Delta::Explanation(text) => ending.explanation = Some(text.into_owned()),
-            Delta::StopSequence(text) => ending.stop_at(text.into_owned()),
+            Delta::StopSequence(text) => ending.stop_at(text.into_owned(), &self.assembly.asked),
             Delta::Usage { output_tokens } => ending.output_tokens = Some(output_tokens),
             Delta::ReasoningUsage { tokens, included } => {
                 (ending.reasoning_tokens, ending.counts_reasoning_apart) = (tokens, !included);

@@ -1,11 +1,19 @@
 //! One tool call, and when its arguments can be parsed.
 
+use std::sync::LazyLock;
+
+use serde_json::json;
+
 use super::asked::Asked;
 use super::text::{Listener, Part, Text};
 use crate::{Decision, Error, NoteKind, Parser, ParserOptions, Rule, Schema};
 
 /// No more bytes than this are taken for empty arguments, white space included.
 const MAX_EMPTY: usize = 64;
+
+/// The schema of a tool that has none.
+static OBJECT: LazyLock<Schema> =
+    LazyLock::new(|| Schema::new(&json!({"type": "object"})).unwrap_or_else(|_| Schema::any()));
 
 /// A tool call while it arrives.
 #[derive(Debug, Clone)]
@@ -82,7 +90,7 @@ impl Call {
             id: None,
             name: None,
             namespace: None,
-            arguments: Text::new(options.build(&Schema::any())),
+            arguments: Text::new(options.build(&OBJECT)),
             rules: Vec::new(),
             start: 0,
             is_opening: true,
@@ -98,7 +106,7 @@ impl Call {
     pub(super) fn equip(&mut self, asked: &Asked, rules: &[(Option<String>, Schema)], options: ParserOptions) {
         let name = self.name.as_deref();
         let schema = name.map_or(Ok(None), |name| asked.tool_schema(self.namespace.as_deref(), name, &options.limits));
-        let mut parser = options.build(&schema.clone().ok().flatten().cloned().unwrap_or_else(Schema::any));
+        let mut parser = options.build(schema.clone().ok().flatten().unwrap_or(&OBJECT));
         let rules = rules.iter().enumerate().filter(|(_, (tool, _))| tool.is_none() || tool.as_deref() == name);
         self.rules = rules.map(|(number, (_, schema))| (CallRule(number), parser.rule(schema))).collect();
         self.arguments.restart(parser);
@@ -194,7 +202,8 @@ impl Call {
         let stand_in: Option<&[u8]> = match self.text().trim_ascii() {
             b"" | b"null" => Some(if means_none { b"{}" } else { b"{" }),
             _ if !self.is_empty_object() => None,
-            _ => (self.arguments.is_unfinished || is_last && !means_none && !is_closed_by_provider).then_some(b"{"),
+            _ => (self.arguments.is_unfinished || is_last && !means_none && (is_normal || !is_closed_by_provider))
+                .then_some(b"{"),
         };
         let (arguments, part) = self.split();
         _ = match stand_in {

@@ -198,9 +198,14 @@ impl Calls {
 
     /// More arguments of the latest such call. They have counted against the limit as content.
     pub(super) fn read_written(&mut self, piece: &[u8], listener: &mut Listener<'_>) -> Result<(), Error> {
-        let Some(call) = self.calls.iter_mut().rfind(|call| call.is_written) else { return Ok(()) };
+        let Some(call) = self.written().next() else { return Ok(()) };
         call.arguments.buffer().extend_from_slice(piece);
         call.read(piece.len(), false, listener)
+    }
+
+    /// Those that are written in the content, the latest first.
+    pub(super) fn written(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.calls.iter_mut().rev().filter(|call| call.is_written && !call.is_withdrawn())
     }
 
     /// Whether such a call came in its proper place.

@@ -5,7 +5,7 @@ use super::call::CallEnding;
 use super::prefill::Prefill;
 use super::text::{Part, is_alone, trial};
 use crate::NoteKind;
-use crate::provider::Stop;
+use crate::provider::{Stop, announces_calls};
 
 /// What was found as the parts ended.
 #[derive(Debug, Clone, Default)]
@@ -23,13 +23,23 @@ impl Feed<'_, '_> {
     pub(super) fn close(&mut self, has_failed: bool) -> Closing {
         let mut stop = self.assembly.ending.stop().filter(|_| !has_failed);
         self.read_what_is_left(stop);
-        let Assembly { asked, schema, content, calls, ending, .. } = &mut *self.assembly;
+        let Assembly { asked, schema, content, calls, ending, other_output_at, .. } = &mut *self.assembly;
         let (listener, used_up_limit) = (&mut self.listener, ending.used_up_limit(asked));
 
         let (around, has_begun) = (content.text.parser().surroundings(), content.text.parser().has_begun());
         // Some servers call every reply finished. One that is at its very limit outside a value was cut.
         if stop == Some(Stop::Normal) && used_up_limit && calls.is_empty() && (around.prose_after || !has_begun) {
             stop = Some(Stop::Length);
+        }
+        let has_no_call = calls.is_empty() && other_output_at.is_none() && !content.text.has_skipped();
+        let is_call_lost = has_no_call && ending.reason.as_deref().is_some_and(announces_calls);
+        if stop == Some(Stop::Normal) && is_call_lost && has_begun && !is_alone(content.text.parser()) {
+            ending.flaw = Some("its finish reason announces a call, but the body holds none".to_owned());
+            stop = Some(Stop::Fault);
+        }
+        // As with a value, a call in prose that was cut may be only a draft.
+        if !matches!(stop, Some(Stop::Normal | Stop::Sequence)) && content.ends_after_calls() {
+            calls.written().for_each(|call| call.arguments.is_unfinished = true);
         }
         let last = calls.standing().next_back().map_or(content.text.parser(), |call| call.parser());
         let fitting = asked.request.stops.iter().filter(|stop| last.could_continue(stop));

@@ -20,6 +20,8 @@ pub(super) struct Content {
     written: Option<Box<Written>>,
     /// Whether new text needs a look before the parser gets it.
     is_watched: bool,
+    /// The reply is read alone, but the ending leaves the join possible.
+    pub(super) may_be_cut_join: bool,
     block_start: usize,
     pub(super) is_block_incomplete: bool,
     pub(super) options: ParserOptions,
@@ -43,6 +45,7 @@ impl Content {
             prefill: if asked.request.prefill.is_empty() { Prefill::None } else { Prefill::Due },
             is_watched: written.is_some(),
             written: written.map(Box::new),
+            may_be_cut_join: false,
             block_start: 0,
             is_block_incomplete: false,
             options,
@@ -109,7 +112,10 @@ impl Content {
         };
         while let Some(step) = written.scanner.next(text.bytes(), text.parser().is_in_prose(), is_last) {
             let position = written.scanner.position;
-            if step == Step::Prose {
+            if step == Step::EndOfReasoning {
+                written.withdraw(calls, listener);
+            }
+            if matches!(step, Step::Prose | Step::EndOfReasoning) {
                 text.parse(text.bytes().len() - position, Part::Content, listener)?;
             } else {
                 text.skip_to(position);
@@ -169,6 +175,7 @@ impl Content {
     ) {
         let (prefill, text, options) = (asked.request.prefill.as_bytes(), &self.text, self.options);
         let readings = Readings { prefill, text, schema, options, is_normal, may_stay_open };
+        self.may_be_cut_join = self.prefill == Prefill::Repeated && readings.may_be_cut_join();
         if let Some(other) = readings.better_than(self.prefill).filter(|_| !text.has_skipped()) {
             _ = self.start_over(other, asked, listener);
             if other == Prefill::Replaced {
@@ -184,7 +191,7 @@ impl Content {
         let (Some(written), Ok(value)) = (&mut self.written, self.text.parser().value()) else { return };
         let is_declared = |name: &&str| asked.tool_names().any(|tool| tool == *name);
         let as_call = |object: View<'_>| {
-            let name = object.get("name")?.as_str().filter(is_declared)?.to_owned();
+            let name = object.get("name").or(object.get("tool_name"))?.as_str().filter(is_declared)?.to_owned();
             let arguments = ARGUMENT_KEYS.iter().find_map(|key| object.get(key))?;
             Some(Step::Call(Some(name), arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned).into()))
         };
@@ -198,6 +205,11 @@ impl Content {
         self.text.start_over(Part::Content, listener);
         self.text.end(true, Part::Content, listener);
         self.text.fault = written.take(step, &[], asked, calls, listener).err();
+    }
+
+    /// Whether more than white space follows the last call that is written in the text.
+    pub(super) fn ends_after_calls(&self) -> bool {
+        self.written.is_some() && !self.text.since_last_gap().trim_ascii().is_empty()
     }
 
     /// Makes the content invalid if it holds a call that has not been read, and that did not come in its proper place.
@@ -224,6 +236,11 @@ impl Content {
 }
 
 impl Written {
+    fn withdraw(&mut self, calls: &mut Calls, listener: &mut Listener<'_>) {
+        (self.unread, self.unreadable) = Default::default();
+        calls.written().for_each(|call| call.withdraw(listener));
+    }
+
     fn take(
         &mut self,
         step: Step,
@@ -233,7 +250,12 @@ impl Written {
         listener: &mut Listener<'_>,
     ) -> Result<(), Error> {
         match step {
-            Step::Prose | Step::Markup => {}
+            Step::Prose | Step::Markup | Step::EndOfReasoning => {}
+            Step::Leftovers(span) => {
+                let error = Error::new(ErrorKind::Syntax, "more members follow its arguments, so they closed too soon");
+                calls.written().take(1).for_each(|call| call.arguments.fault = Some(error.clone()));
+                self.unreadable.push(span);
+            }
             Step::Call(name, arguments) if self.are_read => {
                 calls.begin_written(name, asked, listener)?;
                 calls.read_written(&arguments, listener)?;

@@ -16,6 +16,10 @@ pub(super) fn message(report: &Report, assembly: &Assembly, closing: &Closing, o
     let what = what_happened(report, closing);
     match report.cause {
         Some(cause) => format!("{what} {}", why(cause, report, assembly, closing, origin)).into(),
+        None if assembly.asked.request.is_schema_stray && !report.content.violations().is_empty() => {
+            let place = Excerpt(&assembly.asked.request.schema_pointer, 200);
+            format!("{what} The request has a schema at {place}, which counts unless you name another.").into()
+        }
         None => what.into(),
     }
 }
@@ -30,6 +34,9 @@ fn what_happened(report: &Report, closing: &Closing) -> String {
     }
     let outcome = if has_no_value { Outcome::NoJson } else { report.outcome };
     let Some(part) = report.parts().find(|part| part.outcome == outcome) else {
+        if report.error().is_some() {
+            return "All JSON that was read is whole.".to_owned();
+        }
         return "All JSON that arrived is whole, but the reply was cut and more may have followed.".to_owned();
     };
     let subject = match part.name() {
@@ -86,8 +93,8 @@ fn why(cause: Cause, report: &Report, assembly: &Assembly, closing: &Closing, or
             .to_owned(),
         Cause::StopSequence => stop_sequence(assembly, closing),
         Cause::EndedEarly => ended_early(report),
-        Cause::Dropped => "The body broke off before its end: the connection was lost, or the client or a proxy \
-            timed out. Retry, and check their timeouts."
+        Cause::Dropped => "The body broke off before its finish reason: the connection was lost, or the client or a \
+            proxy timed out. Retry, and check their timeouts."
             .to_owned(),
         Cause::Filtered => format!("The provider's filter stopped it{}", said(ending.block.as_deref())),
         Cause::Refused => {

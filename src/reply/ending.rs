@@ -10,6 +10,8 @@ const MAX_MESSAGE: usize = 4096;
 pub(super) struct Ending {
     /// The input was the model's text alone, so nothing is known of its ending.
     pub(super) is_bare_text: bool,
+    /// It was only taken to be that.
+    pub(super) was_guessed: bool,
     /// The finish reason as it was sent.
     pub(super) reason: Option<String>,
     /// The weightiest of the finish reasons, native ones included.
@@ -57,8 +59,10 @@ impl Ending {
     }
 
     /// Where one server names the stop sequence, another gives its own finish reason, such as `max_tokens`.
-    pub(super) fn stop_at(&mut self, sequence: String) {
-        if sequence.contains('_') && stop_of(&sequence) != Stop::Fault {
+    pub(super) fn stop_at(&mut self, sequence: String, asked: &Asked) {
+        let is_word = sequence.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let is_reason = asked.has_request || stop_of(&sequence) != Stop::Fault;
+        if is_word && is_reason && !asked.request.stops.contains(&sequence) {
             self.native_finish(&sequence);
         } else {
             self.stop_sequence = Some(sequence);

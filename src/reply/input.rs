@@ -94,6 +94,7 @@ impl Input {
         let is_text = is_model_text(signature, sniffer, feed.assembly);
         if is_text || signature != (Signature::Json { is_final: false }) {
             let held = sniffer.take_held();
+            feed.assembly.ending.was_guessed = is_text;
             self.route = if is_text { Route::Text } else { Route::Wire };
             self.push(&held, feed)?;
         }

@@ -89,7 +89,11 @@ fn cause(assembly: &Assembly, closing: &Closing, worst: Outcome, is_open: bool) 
 fn is_all_there_is(assembly: &Assembly) -> bool {
     let content = &assembly.content.text;
     let has_gone_on = assembly.reasoned_at.max(assembly.other_output_at).is_some_and(|at| is_blank_from(assembly, at));
-    assembly.calls.is_empty() && is_alone(content.parser()) && !has_gone_on && !assembly.ending.has_unknown
+    assembly.calls.is_empty()
+        && is_alone(content.parser())
+        && !has_gone_on
+        && !assembly.ending.has_unknown
+        && !assembly.content.may_be_cut_join
 }
 
 fn is_blank_from(assembly: &Assembly, at: usize) -> bool {

@@ -6,14 +6,24 @@ use super::cause::Outcome;
 use super::closing::Closing;
 use super::repetition::is_cumulative;
 use super::report::PartReport;
-use super::schema_json::named_keys;
+use super::schema_json::{is_demanding, named_keys};
 use super::text::{Text, is_alone, trial};
-use crate::provider::Stop;
+use crate::provider::{Stop, is_reply_text};
 use crate::{Error, ErrorKind, Kind, Parser, Schema};
 
 pub(super) fn content_report(assembly: &Assembly, closing: &Closing) -> PartReport {
     let text = &assembly.content.text;
     let mut report = part_report(text, assembly.schema.as_ref(), assembly, closing);
+    let is_unvouched = assembly.ending.was_guessed && !is_alone(text.parser());
+    if let Some(value) = text.parser().value().ok().filter(|_| is_unvouched)
+        && is_reply_text(value.to_string().as_bytes())
+        && !assembly.schema.as_ref().is_some_and(is_demanding)
+    {
+        report.refuse(Error::new(
+            ErrorKind::Wire,
+            "the JSON is a provider's body with other text around it; take that away",
+        ));
+    }
     let is_prose = !assembly.calls.is_empty() && text.fault.is_none() && report.outcome != Outcome::NoJson;
     // Words that open with a quote or a digit are no value.
     let is_word = report.outcome != Outcome::Complete
@@ -45,6 +55,10 @@ pub(super) fn call_report(call: &Call, assembly: &Assembly, closing: &Closing) -
     report.namespace.clone_from(&call.namespace);
     if call.name.is_none() && report.outcome == Outcome::Complete {
         report.refuse(Error::new(ErrorKind::Wire, "the provider never named the call's tool"));
+    }
+    let around = call.parser().surroundings();
+    if around.prose_before && around.prose_after && report.outcome == Outcome::Complete {
+        report.refuse(Error::new(ErrorKind::Syntax, "its arguments are prose, with JSON only in the midst of it"));
     }
     report
 }
@@ -103,7 +117,7 @@ fn wire_fault(text: &Text, outcome: Outcome, assembly: &Assembly, closing: &Clos
     let is_unexplained = outcome == Outcome::Cut && is_finished && closing.fitting_stop.is_none();
     let is_broken = outcome == Outcome::Invalid || is_unexplained && !assembly.ending.used_up_limit(&assembly.asked);
     let message = if is_broken && !assembly.ending.is_bare_text && is_cumulative(text.bytes()) {
-        "its deltas seem to be cumulative: each repeats all the text before it, where it should only add to it"
+        "its deltas seem to be cumulative: each repeats all the text before it, or the model started again"
     } else if text.is_contradicted && (is_finished || outcome == Outcome::Complete) {
         "the provider's closing event has other text than its deltas, so a piece was lost or sent again"
     } else {

@@ -49,6 +49,12 @@ impl Readings<'_> {
         }
     }
 
+    /// Whether a reply that seems to repeat the prefill may as well be the start of a join that was cut.
+    pub(super) fn may_be_cut_join(&self) -> bool {
+        let join = || self.read(&[self.prefill, self.text.bytes()].concat());
+        !self.is_normal && error_kind(&join()) == Some(ErrorKind::Cut)
+    }
+
     fn read(&self, text: &[u8]) -> Parser {
         trial(self.options, self.schema, text, self.is_normal)
     }
@@ -65,7 +71,8 @@ impl Readings<'_> {
 
     fn starts_over(&self) -> bool {
         let join = self.text.parser();
-        if !is_broken(join) && (join.value().is_ok() || self.may_stay_open) {
+        let has_error = is_broken(join) && error_kind(join) != Some(ErrorKind::NoJson);
+        if !has_error && (join.value().is_ok() || self.may_stay_open) {
             return false;
         }
         let own = self.read(self.text.bytes());
@@ -74,7 +81,7 @@ impl Readings<'_> {
         let has_ended = own.value().is_ok() || self.may_stay_open;
         // A value that the join can hold may be only a piece of it.
         let is_like_the_whole = join.view().is_none_or(|whole| {
-            whole.kind() == value.kind() && (is_broken(join) || fits_schema || opens_alike(whole, value))
+            whole.kind() == value.kind() && (has_error || fits_schema || opens_alike(whole, value))
         });
         let is_container = matches!(value.kind(), Kind::Object | Kind::Array);
         is_container && has_ended && is_like_the_whole && (fits_schema || is_alone(&own))

@@ -73,6 +73,10 @@ impl Text {
         self.parser.rule(schema)
     }
 
+    pub(super) fn since_last_gap(&self) -> &[u8] {
+        &self.bytes[self.skipped.last().map_or(0, |gap| gap.end)..]
+    }
+
     pub(super) fn has_skipped(&self) -> bool {
         !self.skipped.is_empty()
     }

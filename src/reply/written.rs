@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use serde_json::Map;
+
 use crate::provider::{Brackets, Json, index};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -10,10 +12,11 @@ enum Marker {
     /// A call follows: an object with its name and arguments, or its name and then its arguments.
     Opens,
     Closes,
+    EndsReasoning,
 }
 
 /// Hermes and Qwen, Mistral, Harmony and Llama come first. The formats of the others are recognised, but not read.
-const MARKERS: [(&str, Marker); 20] = [
+const MARKERS: [(&str, Marker); 24] = [
     ("<tool_call>", Marker::Opens),
     ("</tool_call>", Marker::Closes),
     ("[TOOL_CALLS]", Marker::Opens),
@@ -28,6 +31,10 @@ const MARKERS: [(&str, Marker); 20] = [
     ("<function_call>", Marker::Opens),
     ("<function_calls>", Marker::Opens),
     ("<invoke name=", Marker::Opens),
+    ("<TOOLCALL>", Marker::Opens),
+    ("<|START_ACTION|>", Marker::Opens),
+    ("functools[", Marker::Opens),
+    ("</think>", Marker::EndsReasoning),
     ("<tool_use>", Marker::Opens),
     ("<|tool_call>", Marker::Opens),
     ("<|tool_call|>", Marker::Opens),
@@ -47,12 +54,16 @@ const MAX_HEADER: usize = 256;
 pub(super) enum Step {
     /// Content, up to the scanner's position.
     Prose,
+    /// The same, and it shows that all before it was reasoning, whose opening tag was in the prompt.
+    EndOfReasoning,
     Markup,
     /// A call begins, with its name and the first of its arguments.
     Call(Option<String>, Vec<u8>),
     Arguments(Range<usize>),
     /// A call that cannot be read stands here.
     Unreadable(Range<usize>),
+    /// What may be more of the last call's arguments stands here.
+    Leftovers(Range<usize>),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -67,7 +78,7 @@ enum State {
     /// In the arguments, and perhaps in an object around them.
     Arguments { brackets: Brackets, outer: Option<Brackets> },
     /// In the rest of that object.
-    Rest(Brackets),
+    Rest { start: usize, brackets: Brackets },
     /// After a call, where another may follow.
     Between,
 }
@@ -98,29 +109,35 @@ impl Scanner {
                 let end = brackets.find_end(rest);
                 self.position += end.unwrap_or(rest.len());
                 if end.is_some() {
-                    self.state = outer.take().map_or(State::Between, State::Rest);
+                    self.state =
+                        outer.take().map_or(State::Between, |brackets| State::Rest { start: self.position, brackets });
                 }
                 Some(Step::Arguments(start..self.position))
             }
-            State::Rest(brackets) => {
-                // A tag here shows that the object was never closed, and a brace that it holds more than one call.
-                let stray = rest.iter().position(|byte| b"<{".contains(byte));
+            State::Rest { start, brackets } => {
+                // A tag here shows that the object was never closed, and a brace that it holds more.
+                let (start, stray) = (*start, rest.iter().position(|byte| b"<{".contains(byte)));
                 let end = brackets.find_end(&rest[..stray.unwrap_or(rest.len())]);
                 self.position += end.or(stray).unwrap_or(rest.len());
-                if end.or(stray).is_some() {
-                    self.state = State::Between;
+                if end.or(stray).is_none() {
+                    return Some(Step::Markup);
                 }
-                Some(if end.is_none() && stray.is_some() {
-                    Step::Unreadable(self.position..self.position)
-                } else {
-                    Step::Markup
-                })
+                self.state = State::Between;
+                let members: Result<Map<_, _>, _> =
+                    serde_json::from_slice(&[br#"{"id":0"#, &text[start..self.position]].concat());
+                let is_harmless =
+                    members.is_ok_and(|members| members.keys().all(|key| ["id", "type", "index"].contains(&&**key)));
+                Some(if is_harmless { Step::Markup } else { Step::Leftovers(start..start) })
             }
             State::Between => {
                 let filler = rest.iter().take_while(|byte| byte.is_ascii_whitespace() || b",;]".contains(byte)).count();
                 self.position += filler;
                 match rest.get(filler) {
                     Some(b'{') => self.begin_object(),
+                    Some(b'"' | b'}') => {
+                        self.state = State::Prose;
+                        return Some(Step::Leftovers(self.position..self.position));
+                    }
                     Some(_) => self.state = State::Prose,
                     None => {}
                 }
@@ -134,6 +151,10 @@ impl Scanner {
             Some((length, _)) if length > rest.len() && !is_last => return None,
             Some((length, Marker::Opens)) if length <= rest.len() => self.state = State::Header(length),
             Some((length, Marker::Closes)) if length <= rest.len() => self.position += length,
+            Some((length, Marker::EndsReasoning)) if length <= rest.len() => {
+                self.position += length;
+                return Some(Step::EndOfReasoning);
+            }
             _ => {
                 self.position += (1..rest.len()).find(|&at| marker_at(&rest[at..]).is_some()).unwrap_or(rest.len());
                 return Some(Step::Prose);
@@ -166,7 +187,7 @@ impl Scanner {
                 self.position = start;
                 // A sentence that only mentions the marker goes on with a space or a stop, and then with a word.
                 let goes_on = matches!(header, [b' ' | b'`' | b'.' | b',' | b'"' | b'\'' | b')', ..]);
-                let is_mention = goes_on && !matches!(after, [b'<' | b'[' | b'(', ..]);
+                let is_mention = goes_on && rest[length - 1] != b'=' && !matches!(after, [b'<' | b'[' | b'(', ..]);
                 return Some(if is_mention { Step::Prose } else { Step::Unreadable(start..start + header.len()) });
             }
         }
@@ -204,7 +225,7 @@ impl Scanner {
 /// The marker that `text` opens with, or is the start of, and its length.
 #[inline]
 fn marker_at(text: &[u8]) -> Option<(usize, Marker)> {
-    if !matches!(text, [b'<' | b'[', ..] | [b't'] | [b't', b'o', ..]) {
+    if !matches!(text, [b'<' | b'[', ..] | [b't' | b'f'] | [b't', b'o', ..] | [b'f', b'u', ..]) {
         return None;
     }
     let fits = |marker: &[u8]| text.starts_with(marker) || marker.starts_with(text);

@@ -14,4 +14,5 @@ mod properties;
 mod reports;
 mod requests;
 mod sources;
+mod strangers;
 mod written;

@@ -28,6 +28,8 @@ fn a_reply_may_continue_the_prefill_repeat_it_or_start_over() {
         (r#"{"a":1}"#, "Nothing to add.", "stop", "no-json | -"),
         (r#"{"a":1}"#, r#"{"a":2}"#, "stop", r#"complete | {"a":2}"#),
         ("Here it is:", r#"{"a":2}"#, "length", r#"complete | {"a":2}"#),
+        ("[", "[1, 2]", "length", "cut token-limit | [1,2]"),
+        ("<think>", r#"{"a":2}"#, "length", "no-json reasoning-limit | -"),
         ("<think>", r#"Try {"a":2}"#, "length", "no-json reasoning-limit | -"),
     ];
     for (prefill, reply, reason, expected) in cases {

@@ -125,6 +125,8 @@ fn a_request_is_checked_for_what_risks_a_cut() {
         (json!({"guided_json": {"type": "object"}}), "ignored-schema"),
         (json!({"messages": [{"tool_calls": [{"function": {"arguments": "{\"a\": "}}]}]}), "cut-call"),
         (json!({"input": [{"type": "function_call", "arguments": "{}"}]}), ""),
+        (json!({"model": "claude-opus-5", "messages": []}), "limit-name"),
+        (json!({"input": "?", "response_format": {"type": "json_object"}}), "ignored-schema"),
         (json!({"stream": true}), "no-usage"),
         (json!({"stream": true, "stream_options": {"include_usage": true}}), ""),
         (json!({"model": "claude-sonnet-4-5", "max_tokens": 500, "stream": true}), ""),

@@ -52,6 +52,9 @@ fn only_a_whole_and_valid_one_is_complete() {
         (tag("{\"a\":1}}\n{\"b\":2}"), "stop", r#"invalid | - | f complete {"a":1}"#),
         ("<tool_call>\n<function=f>\n<parameter=a>1</parameter>".to_owned(), "stop", "invalid | -"),
         (r#"[{"name": "f", "arguments": {"a": 1}}]"#.to_owned(), "stop", "invalid | -"),
+        (tag(r#"{"a":1}, "b":2}}"#), "stop", "invalid | - | f invalid -"),
+        (tag(r#"{"a":1}}</tool_call> but no"#), "length", r#"cut token-limit | - | f cut {"a":1}"#),
+        (tag(r#"{"a":1}}</tool_call> no.</think>I cannot."#), "stop", "no-json | -"),
         (r#"[TOOL_CALLS]wipe[ARGS]{}"#.to_owned(), "stop", "invalid | - | wipe invalid -"),
     ];
     for (text, reason, expected) in cases {

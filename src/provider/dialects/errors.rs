@@ -9,7 +9,12 @@ pub(crate) const KEYS: &str =
 
 pub(crate) fn is_error(event: Node<'_>) -> bool {
     let [error, kind, object] = event.pick(["error", "type", "object"]);
-    holds_error(error) || kind.is("error") || object.is("error")
+    holds_error(error) || names_error(&kind.bytes()) || object.is("error")
+}
+
+/// Whether an event with this name or type reports an error.
+pub(crate) fn names_error(name: &[u8]) -> bool {
+    name.ends_with(b"error") || name.ends_with(b"Exception")
 }
 
 /// Some servers send an empty or false `error` with every reply.

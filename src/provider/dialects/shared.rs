@@ -1,6 +1,9 @@
 //! Lookups that several dialects share.
 
+use super::spec::Clues;
+use crate::provider::delta::Signal;
 use crate::provider::emitter::Emitter;
+use crate::provider::finding::{Finding, FindingKind};
 use crate::provider::json::Node;
 
 const MAX_CHOICES: u64 = 1024;
@@ -11,6 +14,9 @@ pub(super) fn chosen<'a>(choices: Node<'a>, is_cut: fn(Node<'_>) -> bool, out: &
     for (position, choice) in (0..).zip(choices.items()) {
         let index = choice.get("index").count().unwrap_or(position);
         if out.is_chosen(index) {
+            if chosen.exists() {
+                out.signal(Signal::Unreadable("two of its choices have the same index"));
+            }
             chosen = chosen.or(choice);
         } else if is_cut(choice) && index < MAX_CHOICES {
             out.origin().other_cut_choices.insert(index);
@@ -42,4 +48,11 @@ pub(super) fn openai_generation(model: &str) -> Option<u8> {
         [b'o', b'1'..=b'9'] | [b'o', b'1'..=b'9', b'-', ..] => Some(5),
         _ => None,
     }
+}
+
+/// For a dialect that takes the content's schema under `own_name`, and not where Chat Completions has it.
+pub(super) fn ignores_response_format(clues: &Clues, own_name: &str) -> Vec<Finding> {
+    let message = format!("This API does not read `response_format`. Send the schema under `{own_name}`.");
+    let is_misplaced = clues.has("response_format") && !clues.has(own_name);
+    is_misplaced.then(|| Finding::new(FindingKind::IgnoredSchema, message)).into_iter().collect()
 }

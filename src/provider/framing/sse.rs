@@ -57,6 +57,8 @@ impl Lines {
 pub(crate) struct Fields<'a> {
     pub(crate) name: &'a [u8],
     pub(crate) data: Data,
+    /// Some line is no field, but the rest of one that held JSON.
+    pub(crate) is_damaged: bool,
 }
 
 #[derive(Debug, Default)]
@@ -103,12 +105,21 @@ pub(crate) fn fields(event: &[u8]) -> Fields<'_> {
             fields.name = value;
         } else if let Some(value) = value_of(line, b"error") {
             // The rules would have this field ignored, and with it the only word of a failure.
-            fields = Fields { name: b"error", data: Data::InPlace(end - value.len()..end) };
+            fields = Fields { name: b"error", data: Data::InPlace(end - value.len()..end), ..fields };
             break;
+        } else {
+            fields.is_damaged |= is_damaged(line);
         }
         start = end;
     }
     fields
+}
+
+/// The rules would have such a line ignored, and with it a piece of the text.
+fn is_damaged(line: &[u8]) -> bool {
+    let name = line.split(|&byte| byte == b':').next().unwrap_or_default();
+    let is_name = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte));
+    !name.is_empty() && line.contains(&b'}') && (!is_name || b"data".ends_with(name) || name.len() == line.len())
 }
 
 #[inline]

@@ -12,6 +12,10 @@ pub(crate) struct Request {
     pub(crate) schema: Option<SchemaText>,
     /// The JSON Pointer of that schema.
     pub(crate) schema_pointer: String,
+    /// No dialect has a schema there.
+    pub(crate) is_schema_stray: bool,
+    /// The JSON Pointer of another schema for the content, which cannot be combined with it.
+    pub(super) rival_schema: Option<String>,
     pub(crate) tools: Tools,
     pub(crate) token_limits: Vec<TokenLimit>,
     pub(crate) stops: Vec<String>,

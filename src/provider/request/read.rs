@@ -9,6 +9,7 @@ use super::schemas::SchemaText;
 use super::tree::Tree;
 use super::walk::Walk;
 use crate::base::error::{Error, ErrorKind, Excerpt};
+use crate::provider::dialects::spec::is_same_name;
 use crate::provider::json::{self, Json, Shape};
 
 impl Request {
@@ -18,16 +19,21 @@ impl Request {
             return Err(Error::new(ErrorKind::Request, "a request body is a JSON object"));
         }
         Walk::new(self, true).run(body, &ROOT);
-        match body.members().next() {
-            Some((key, _)) if !body.members().any(|(key, _)| ROOT.child(&key).is_some()) => {
-                let message = format!(
-                    "this is no provider's request: it has `{}`, but no member such as `model`, `messages` or `contents`",
-                    Excerpt(&key, 40)
-                );
-                Err(Error::new(ErrorKind::Request, message))
-            }
-            _ => Ok(()),
-        }
+        let has = |keys: &str| body.members().any(|(key, _)| keys.split(' ').any(|own| is_same_name(&key, own)));
+        let lacks_prompt = || !self.clues.has("messages contents input prompt");
+        let message = if let Some(rival) = &self.rival_schema {
+            let (first, second) = (Excerpt(&self.schema_pointer, 100), Excerpt(rival, 100));
+            format!("the request has two different schemas for the content, at {first} and at {second}; keep one")
+        } else if self.clues.members.is_empty() && body.members().next().is_some() {
+            "this is no provider's request: it has no member such as `model`, `messages` or `contents`".to_owned()
+        } else if lacks_prompt() && has("choices candidates output stop_reason finish_reason done") {
+            "this is a response, not a request".to_owned()
+        } else if lacks_prompt() && has("type $schema") && !has("model") {
+            "this is a schema, not a request".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Request, message))
     }
 
     /// As [`read`](Self::read), from JSON text.
@@ -50,8 +56,10 @@ impl Request {
 pub(crate) fn schema_inside(wrapper: &Value) -> Result<Option<SchemaText>, Error> {
     let mut request = Request::default();
     Walk::new(&mut request, false).run(wrapper, &ROOT);
-    if let Some(format) = ROOT.child("response_format") {
-        Walk::new(&mut request, false).run(wrapper, format);
+    for format in ["response_format", "output_config", "text"].into_iter().filter_map(|name| ROOT.child(name)) {
+        if request.schema.is_none() {
+            Walk::new(&mut request, false).run(wrapper, format);
+        }
     }
     let is_request = request.tools.has_any || request.clues.has("model") && request.clues.has("messages input prompt");
     let is_request =
@@ -65,9 +73,7 @@ pub(crate) fn schema_inside(wrapper: &Value) -> Result<Option<SchemaText>, Error
     match (request.schema, of_tools.next(), of_tools.next()) {
         (Some(schema), ..) | (None, Some(schema), None) => Ok(Some(schema)),
         (None, None, _) if !is_request => {
-            let nameless =
-                wrapper.member("input_schema").or(wrapper.get("format").and_then(|format| format.get("schema")));
-            Ok(nameless.and_then(|schema| SchemaText::new(schema, false, &mut Vec::new())))
+            Ok(wrapper.member("input_schema").and_then(|schema| SchemaText::new(schema, false, &mut Vec::new())))
         }
         _ => {
             let message = "this is a request or a list of tools, not a schema, and it does not hold exactly one";

@@ -27,6 +27,16 @@ impl SchemaText {
         Some(Self { json: scratch.as_slice().into(), is_open_api })
     }
 
+    /// The schema that asks for what both do. There is none if either has references, which it would break.
+    pub(super) fn and(&self, other: &Self) -> Option<Self> {
+        let both = [self.parse().ok()?, other.parse().ok()?];
+        if both[0] == both[1] {
+            return Some(self.clone());
+        }
+        let json = serde_json::json!({"allOf": both}).to_string();
+        (!json.contains("\"$")).then(|| Self { json: json.into_bytes().into(), is_open_api: false })
+    }
+
     /// It as JSON Schema.
     pub(crate) fn parse(&self) -> serde_json::Result<Value> {
         let schema = serde_json::from_slice(&self.json)?;

@@ -35,13 +35,14 @@ struct Around<'n> {
 
 impl Tools {
     /// The position of the tool that a call means. A call need not name the namespace, and a function that stands in
-    /// none may be called in one that is not declared.
+    /// none may be called in one that has its own name, as it is after a search for tools.
     pub(crate) fn find(&self, namespace: Option<&str>, name: &str) -> Option<usize> {
-        let is_declared = namespace.is_some() && self.named.iter().any(|tool| tool.namespace.as_deref() == namespace);
         let rank = |tool: &Tool| (tool.namespace.as_deref() == namespace, tool.schema.is_some());
         let namesakes = self.named.iter().enumerate().rev().filter(|(_, tool)| *tool.name == *name);
         let (position, tool) = namesakes.max_by_key(|(_, tool)| rank(tool))?;
-        (rank(tool).0 || !is_declared && (namespace.is_none() || tool.namespace.is_none())).then_some(position)
+        (rank(tool).0
+            || namespace.is_none_or(|namespace| tool.namespace.is_none() && [name, "functions"].contains(&namespace)))
+        .then_some(position)
     }
 
     /// Whether a call that means no listed tool may be to a built-in one.

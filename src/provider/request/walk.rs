@@ -37,6 +37,7 @@ impl<'r> Walk<'r> {
         self.enter(body, Some(place), 0);
         if let Some((schema, pointer)) = self.stray.filter(|_| self.request.schema.is_none()) {
             (self.request.schema, self.request.schema_pointer) = (Some(schema), pointer);
+            self.request.is_schema_stray = true;
         }
     }
 
@@ -96,7 +97,11 @@ impl<'r> Walk<'r> {
             Role::Settings => self.enter(value, Some(&ROOT), depth),
             Role::Body => {
                 let outer = std::mem::replace(&mut self.body_start, self.pointer.len());
-                self.enter(value, Some(&ROOT), depth);
+                // An SDK may take the body as a string.
+                match value.text().and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok()) {
+                    Some(body) => self.enter(&body, Some(&ROOT), depth),
+                    None => self.enter(value, Some(&ROOT), depth),
+                }
                 self.body_start = outer;
             }
             Role::Model => self.request.clues.model = value.text().unwrap_or_default().into_owned(),
@@ -119,14 +124,26 @@ impl<'r> Walk<'r> {
     }
 
     fn content_schema<'a>(&mut self, value: impl Tree<'a>, is_open_api: bool) {
-        if self.request.schema.is_some() {
+        let inside = self.request.schema_pointer.strip_prefix(&self.pointer).is_some_and(|rest| rest.starts_with('/'));
+        if self.request.schema.is_some() && inside {
             return;
         }
         // Where one dialect puts the schema itself, another has a wrapper, which may lack one or misname it.
         let is_wrapper = value.get("name").and_then(Tree::text).is_some() && !looks_like_schema("", value);
         let schema = if is_wrapper { parameters(value).map(|(schema, _)| schema) } else { Some(value) };
-        self.request.schema = schema.and_then(|schema| SchemaText::new(schema, is_open_api, &mut self.scratch));
-        self.request.schema_pointer.clone_from(&self.pointer);
+        let Some(schema) = schema.and_then(|schema| SchemaText::new(schema, is_open_api, &mut self.scratch)) else {
+            return;
+        };
+        // What an SDK merges into the body takes the place of a member of the same name.
+        let (known, own) = (&self.request.schema_pointer, &self.pointer);
+        match self.request.schema.as_ref().filter(|_| !own.ends_with(known)) {
+            None => (self.request.schema, self.request.schema_pointer) = (Some(schema), own.clone()),
+            Some(_) if known.ends_with(own) => {}
+            Some(first) => match first.and(&schema) {
+                Some(both) => self.request.schema = Some(both),
+                None => self.request.rival_schema = Some(own.clone()),
+            },
+        }
     }
 }
 
@@ -138,7 +155,9 @@ fn is_tool<'a>(value: impl Tree<'a>) -> bool {
 fn prefill<'a>(conversation: impl Tree<'a>) -> Option<String> {
     let last = conversation.items().last()?;
     let has_calls = last.member("tool_calls").is_some_and(|calls| calls.items().next().is_some());
-    if !matches!(&*last.member("role")?.text()?, "assistant" | "model") || has_calls {
+    if !matches!(&*last.member("role").or(last.member("type"))?.text()?, "assistant" | "model" | "model_output")
+        || has_calls
+    {
         return None;
     }
     let parts = last.member("content").or(last.member("parts"))?;

@@ -27,6 +27,8 @@ pub(super) struct Anthropic {
     other_blocks: BTreeSet<Option<u64>>,
     /// The index of the latest block that is no call, and where its text goes.
     latest: Option<(Option<u64>, Option<Channel>)>,
+    /// The latest block is a call.
+    is_in_call: bool,
 }
 
 impl Decode for Anthropic {
@@ -40,6 +42,7 @@ impl Decode for Anthropic {
                 let channel = other.map_or(Some(Channel::Arguments(index.count())), |(_, channel)| channel);
                 out.signal(Signal::Incomplete(channel, INCOMPLETE));
             }
+            b"content_block_stop" | b"ping" => out.skip(),
             b"message_start" => self.read_message(event.get("message"), out),
             b"message_delta" => {
                 read_stop(delta, out);
@@ -49,7 +52,7 @@ impl Decode for Anthropic {
             b"message" | b"" if event.get("content").is_array() => {
                 self.read_message(event, out);
                 read_usage(event, out);
-                out.end();
+                out.close();
             }
             _ => {}
         }
@@ -64,6 +67,7 @@ impl Anthropic {
         out.origin().server = id.bytes().starts_with(b"chatcmpl-").then_some(Server::LlamaCpp);
         for (index, block) in (0..).map(Some).zip(content.items().chain(incomplete.items())) {
             self.read_block(index, block, false, out);
+            out.check_marks(block, self.latest.map_or(Some(Channel::Arguments(index)), |(_, channel)| channel));
         }
         if incomplete.has_children() {
             out.signal(Signal::Incomplete(None, INCOMPLETE));
@@ -74,6 +78,7 @@ impl Anthropic {
     fn read_block(&mut self, index: Option<u64>, block: Node<'_>, is_start: bool, out: &mut Emitter<'_>) {
         let [kind, text, id, name, input] = block.pick(["type", "text", "id", "name", "input"]);
         self.latest = Some((index, None));
+        self.is_in_call = kind.is("tool_use");
         self.other_blocks.remove(&index);
         match &*kind.bytes() {
             b"text" | b"incomplete_text" => {
@@ -100,6 +105,7 @@ impl Anthropic {
                 }
             }
             b"fallback" => out.signal(Signal::Fallback),
+            name if text.is_string() && name != b"connector_text" && !block.is_open() => out.unknown(kind),
             _ => {
                 self.other_blocks.insert(index);
                 out.signal(Signal::OtherOutput);
@@ -114,7 +120,13 @@ impl Anthropic {
             b"thinking_delta" => _ = out.piece(Channel::Reasoning, thinking),
             b"signature_delta" => out.keep(delta),
             _ if self.other_blocks.contains(&index) => {}
-            b"input_json_delta" => _ = out.piece(Channel::Arguments(index), json),
+            b"input_json_delta" => _ = out.arguments_piece(index, json),
+            _ if self.is_in_call && !delta.is_open() => {
+                out.signal(Signal::Incomplete(
+                    Some(Channel::Arguments(index)),
+                    "a call has a delta of an unknown type",
+                ));
+            }
             _ if text.or(json).exists() && !delta.is_open() => out.unknown(kind),
             _ => {}
         }
@@ -131,5 +143,8 @@ fn read_stop(holder: Node<'_>, out: &mut Emitter<'_>) {
     let [reason, sequence, details] = holder.pick(["stop_reason", "stop_sequence", "stop_details"]);
     out.word(Delta::StopSequence, sequence);
     out.word(Delta::Explanation, details.get("explanation"));
+    if details.get("type").is("refusal") {
+        out.word(Delta::NativeFinish, details.get("type"));
+    }
     out.reason(Delta::Finish, reason);
 }

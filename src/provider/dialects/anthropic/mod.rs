@@ -4,6 +4,7 @@ mod events;
 mod follow_up;
 
 use super::spec::{Fit, Role, Spec};
+use crate::provider::finding::{Finding, FindingKind};
 use crate::provider::server::Server;
 use crate::provider::stop::Stop;
 
@@ -35,6 +36,11 @@ pub(super) static SPEC: Spec = Spec {
     },
     server: |clues| (clues.is_model("claude") || clues.has("anthropic_version")).then_some(Server::Anthropic),
     limit_names: |_, _| &["max_tokens"],
-    review: |_, _| Vec::new(),
+    review: |clues, _| {
+        let lacks_limit = clues.has("messages") && !clues.has("max_tokens max_tokens_to_sample max_output_tokens");
+        let finding =
+            || Finding::new(FindingKind::LimitName, "This API refuses a request with no limit. Send `max_tokens`.");
+        lacks_limit.then(finding).into_iter().collect()
+    },
     messages: &follow_up::MESSAGES,
 };

@@ -90,7 +90,7 @@ impl Bedrock {
         }
         read_stop(body, out);
         out.usage(body.get("usage").get("outputTokens"));
-        out.end();
+        out.close();
     }
 }
 

@@ -59,5 +59,5 @@ fn read_end(holder: Node<'_>, out: &mut Emitter<'_>) {
     out.usage(usage.get("tokens").get("output_tokens"));
     out.word(Delta::Error, error);
     out.reason(Delta::Finish, reason);
-    out.end();
+    out.close();
 }

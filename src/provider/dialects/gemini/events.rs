@@ -41,6 +41,9 @@ impl Decode for Gemini {
             out.word(Delta::Explanation, explanation);
             out.reason(Delta::Finish, reason);
             out.close();
+            if candidate.pick_either_case(["safetyRatings"])[0].items().any(|rating| rating.get("blocked").is_true()) {
+                out.delta(Delta::NativeFinish("SAFETY".into()));
+            }
         }
         let [reason, message] = feedback.pick_either_case(["blockReason", "blockReasonMessage"]);
         if let Some(reason) = reason.text() {

@@ -21,6 +21,8 @@ pub(super) struct Interactions {
     has_steps: bool,
     /// The index of the latest step, if that is not the model's output or a call.
     other_step: Option<u64>,
+    /// The indices of the calls.
+    calls: Vec<Option<u64>>,
 }
 
 impl Decode for Interactions {
@@ -31,6 +33,7 @@ impl Decode for Interactions {
             b"step.start" => self.read_step(index.count(), event.get("step"), true, out),
             b"interaction.created" => out.begin_message(interaction.get("id"), interaction.get("model")),
             b"interaction.status_update" if !status.is("in_progress") && !status.is("queued") => read_end(event, out),
+            b"output.interrupted" => out.signal(Signal::Unreadable("its output was interrupted")),
             b"interaction.cancelled" => out.delta(Delta::Finish("cancelled".into())),
             b"interaction.completed" => self.read_interaction(interaction, out),
             b"" if status.exists() || event.get("steps").exists() => {
@@ -44,14 +47,20 @@ impl Decode for Interactions {
 
 impl Interactions {
     fn read_interaction(&mut self, interaction: Node<'_>, out: &mut Emitter<'_>) {
-        if !self.has_steps {
-            // A stored interaction lists the turns before this one too.
-            let steps = (0..).zip(interaction.get("steps").items());
-            let is_input = |step: Node<'_>| matches!(&*step.get("type").bytes(), b"user_input" | b"function_result");
-            let last_input = steps.filter(|&(_, step)| is_input(step)).last().map(|(index, _)| index);
-            for (index, step) in numbered(interaction.get("steps")).filter(|&(index, _)| index > last_input) {
-                self.read_step(index, step, false, out);
+        // A stored interaction lists the turns before this one too.
+        let is_input = |step: Node<'_>| matches!(&*step.get("type").bytes(), b"user_input" | b"function_result");
+        let all = || numbered(interaction.get("steps"));
+        let last_input = all().filter(|&(_, step)| is_input(step)).last().and_then(|(index, _)| index);
+        let steps = || all().filter(|&(index, _)| index > last_input);
+        if self.has_steps {
+            let of_type = |kind| steps().map(|(_, step)| step).filter(move |step| step.get("type").is(kind));
+            for (&index, call) in self.calls.iter().zip(of_type("function_call")) {
+                out.repeated(Channel::Arguments(index), [call.get("arguments")]);
             }
+            let parts = of_type("model_output").flat_map(|step| step.get("content").items());
+            out.repeated(Channel::Content, parts.map(|part| part.get("text")));
+        } else {
+            steps().for_each(|(index, step)| self.read_step(index, step, false, out));
         }
         read_end(interaction, out);
         out.close();
@@ -71,6 +80,7 @@ impl Interactions {
             }
             b"function_call" => {
                 out.call(index, id, name);
+                self.calls.push(index);
                 // A stream opens a call with `{}`, whatever follows.
                 if !is_start || arguments.has_children() {
                     out.arguments(index, arguments);
@@ -81,6 +91,7 @@ impl Interactions {
                 out.signal(Signal::OtherOutput);
             }
         }
+        out.check_marks(step, kind.is("function_call").then_some(Channel::Arguments(index)));
         if errors::holds_error(step.get("error")) && self.other_step.is_none() {
             out.delta(Delta::Error(errors::message(step).into()));
         }
@@ -95,6 +106,12 @@ impl Interactions {
             b"arguments_delta" => _ = out.arguments_piece(index, arguments),
             b"thought_summary" => out.reasoning(content.get("text")),
             b"thought_signature" => out.keep(delta),
+            _ if self.calls.last() == Some(&index) && !delta.is_open() => {
+                out.signal(Signal::Incomplete(
+                    Some(Channel::Arguments(index)),
+                    "a call has a delta of an unknown type",
+                ));
+            }
             _ if text.is_string() && !delta.is_open() => out.unknown(kind),
             _ => {}
         }

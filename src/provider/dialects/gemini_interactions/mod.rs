@@ -13,7 +13,10 @@ pub(super) static SPEC: Spec = Spec {
     decoder: || Box::<events::Interactions>::default(),
     body_keys: "agent continuation_token created event_type updated",
     finish_reasons: &[(Stop::Normal, "requires_action"), (Stop::Length, "requires_continuation")],
-    request: &[(Role::Other, "previous_interaction_id agent continuation_token")],
+    request: &[
+        (Role::Tools, "input.added_tools input.result"),
+        (Role::Other, "previous_interaction_id agent continuation_token"),
+    ],
     fit: |clues| {
         let is_googles = clues.has("generation_config agent") || clues.is_model("gemini");
         Fit::Certain.when(clues.has("previous_interaction_id") || clues.has("input") && is_googles)

@@ -3,6 +3,7 @@
 mod events;
 mod follow_up;
 
+use super::shared::ignores_response_format;
 use super::spec::{Fit, Role, Spec};
 use crate::provider::server::Server;
 
@@ -21,6 +22,6 @@ pub(super) static SPEC: Spec = Spec {
     fit: |clues| Fit::Certain.when(clues.has("options format keep_alive think")),
     server: |_| Some(Server::Ollama),
     limit_names: |_, _| &["options.num_predict"],
-    review: |_, _| Vec::new(),
+    review: |clues, _| ignores_response_format(clues, "format"),
     messages: &follow_up::MESSAGES,
 };

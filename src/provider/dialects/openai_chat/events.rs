@@ -23,11 +23,13 @@ pub(super) fn recognises(event: Node<'_>, _: Context<'_>) -> bool {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Chat {
     has_begun: bool,
+    has_finished: bool,
 }
 
 impl Decode for Chat {
     fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
-        let [choices, usage, groq, id, model] = event.pick(["choices", "usage", "x_groq", "id", "model"]);
+        let [choices, usage, groq, id, model, failures, minimax] =
+            event.pick(["choices", "usage", "x_groq", "id", "model", "errors", "base_resp"]);
         let choice = chosen(choices, |other| other.get("finish_reason").is("length"), out);
         let [delta, message, text, finish_reason, error] =
             choice.pick(["delta", "message", "text", "finish_reason", "error"]);
@@ -40,7 +42,12 @@ impl Decode for Chat {
             out.begin_message(id, model);
             read_message(message, true, out);
         } else if choice.exists() {
-            if !self.has_begun || delta.get("role").exists() || text.exists() && !delta.exists() && !context.is_sse {
+            let has_output = || delta.get("content").text().is_some() || delta.get("tool_calls").has_children();
+            if !self.has_begun
+                || delta.get("role").exists()
+                || self.has_finished && has_output()
+                || text.exists() && !delta.exists() && !context.is_sse
+            {
                 out.identify(id, model);
             }
             if delta.is_object() {
@@ -51,8 +58,25 @@ impl Decode for Chat {
         }
         self.has_begun |= is_whole || delta.is_object() || text.exists();
 
-        if finish_reason.exists() {
+        // Alibaba's servers have sent this word for none.
+        if finish_reason.exists() && !finish_reason.is("null") {
+            self.has_finished |= finish_reason.text().is_some();
+            for holder in [choice, message, delta] {
+                out.check_marks(holder, None);
+            }
+            for (position, call) in numbered(message.get("tool_calls")).filter(|_| context.is_sse) {
+                let index = call.get("index").count().or(position);
+                out.repeated(Channel::Arguments(index), [call.get("function").get("arguments")]);
+            }
             read_finish(choice, finish_reason, out);
+        }
+        if failures.is_array() && failures.has_children() {
+            out.delta(Delta::Error(errors::message(failures.first()).into()));
+        }
+        if let Some(code @ 1..) = minimax.get("status_code").count() {
+            out.delta(Delta::Error(
+                format!("{} ({code})", minimax.get("status_msg").text().unwrap_or_default()).into(),
+            ));
         }
         for (holder, error) in [(choice, error), (groq, groq.get("error"))] {
             if errors::holds_error(error) {
@@ -96,6 +120,9 @@ fn read_finish(choice: Node<'_>, reason: Node<'_>, out: &mut Emitter<'_>) {
     for native in [native, litellm.get("native_finish_reason"), azure.get("type")] {
         out.reason(Delta::NativeFinish, native);
     }
+    if choice.get("content_filter_results").members().any(|(_, result)| result.get("filtered").is_true()) {
+        out.delta(Delta::NativeFinish("content_filter".into()));
+    }
     if reason.is("stop") || reason.is("stop_sequence") {
         out.word(Delta::StopSequence, vllm.or(sglang));
     }
@@ -122,11 +149,13 @@ fn read_message(message: Node<'_>, is_whole: bool, out: &mut Emitter<'_>) {
     }
     read_content(content, out);
     out.piece(Channel::Refusal, refusal);
-    for (position, call) in numbered(calls) {
+    for (position, call) in numbered(calls).chain(calls.is_object().then_some((None, calls))) {
         let [index, id, function, custom, extra] = call.pick(["index", "id", "function", "custom", "extra_content"]);
         // A custom tool takes free text.
         if function.exists() || !custom.exists() {
-            read_call(if is_whole { position } else { index.count() }, id, function, out);
+            let index = if is_whole { position } else { index.count() };
+            read_call(index, id, function, out);
+            out.check_marks(call, Some(Channel::Arguments(index)));
             out.keep(extra);
         } else {
             out.signal(Signal::OtherOutput);
@@ -166,5 +195,9 @@ fn read_content(content: Node<'_>, out: &mut Emitter<'_>) {
 fn read_call(index: Option<u64>, id: Node<'_>, function: Node<'_>, out: &mut Emitter<'_>) {
     let [name, arguments] = function.pick(["name", "arguments"]);
     out.call(index, id, name);
-    out.arguments_piece(index, arguments);
+    if !out.arguments_piece(index, arguments)
+        && function.members().any(|(key, value)| value.has_children() && !key.is("arguments"))
+    {
+        out.signal(Signal::Incomplete(Some(Channel::Arguments(index)), "a call's arguments are not under `arguments`"));
+    }
 }

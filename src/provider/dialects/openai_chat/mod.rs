@@ -29,7 +29,7 @@ pub(super) static SPEC: Spec = Spec {
         (Role::Schema, "structured_outputs.json guided_json json_schema grammar.value"),
         (Role::Tools, "tools functions messages.tools"),
         (Role::Settings, "parameters sampling_params"),
-        (Role::PastArguments, "messages.tool_calls.function.arguments"),
+        (Role::PastArguments, "messages.tool_calls.function.arguments messages.function_call.arguments"),
         (Role::Body, "extra_body body"),
         (Role::Other, "prompt stream stream_options.include_usage response_format.json_schema.name tool_choice n seed"),
         (Role::Other, "temperature top_p top_k frequency_penalty presence_penalty logprobs reasoning_effort user"),

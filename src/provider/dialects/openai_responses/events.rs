@@ -22,10 +22,11 @@ enum Carrier {
     Item,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 struct Item {
     is_commentary: bool,
-    is_named: bool,
+    /// A call's name, once it has come.
+    name: Vec<u8>,
     is_done: bool,
     carrier: Option<Carrier>,
 }
@@ -41,6 +42,7 @@ pub(super) struct Responses {
     calls: Vec<usize>,
     has_text: bool,
     has_reasoning: bool,
+    has_refusal: bool,
 }
 
 impl Decode for Responses {
@@ -110,7 +112,11 @@ impl Responses {
     /// Announces a call once, at the first event that has its name.
     fn name_call(&mut self, place: usize, item: Node<'_>, out: &mut Emitter<'_>) {
         let [id, call_id, name] = item.pick(["id", "call_id", "name"]);
-        if name.text().is_some() && !std::mem::replace(&mut self.items[place].is_named, true) {
+        let (known, given) = (&mut self.items[place].name, name.bytes());
+        if !known.is_empty() && !given.is_empty() && *known != *given {
+            out.signal(Signal::Incomplete(Some(Channel::Arguments(Some(place as u64))), "a call changes its name"));
+        } else if known.is_empty() && !given.is_empty() {
+            *known = given.into_owned();
             self.calls.push(place);
             out.call(Some(place as u64), call_id.or(id), name);
             out.namespace(item.get("namespace"));
@@ -157,6 +163,7 @@ impl Responses {
         let channel = if self.items[place].is_commentary { Channel::Commentary } else { channel };
         if self.carry(place, carrier, || out.piece(channel, text)) {
             self.has_text |= channel != Channel::Commentary;
+            self.has_refusal |= channel == Channel::Refusal;
         } else if carrier == Carrier::Parts {
             out.repeated(channel, [text]);
         }
@@ -186,6 +193,10 @@ impl Responses {
                 let read_parts = || content.items().map(read_part).filter(|&has_text| has_text).count() > 0;
                 if self.carry(place, Carrier::Item, read_parts) {
                     self.has_text |= channel == Channel::Content;
+                } else if channel == Channel::Commentary && self.items[place].carrier.is_some() {
+                    if !self.items[place].is_commentary {
+                        out.signal(Signal::Unreadable("text that came as the answer is called commentary at its end"));
+                    }
                 } else if !self.items[place].is_commentary {
                     out.repeated(channel, texts(item));
                 }
@@ -211,19 +222,22 @@ impl Responses {
         if errors::holds_error(error) {
             out.delta(Delta::Error(errors::message(response).into()));
         }
-        let status = status.text().unwrap_or(status_of_event.into());
+        let spelled = (status.exists() && !status.is_string()).then(|| String::from_utf8_lossy(status.spelling()));
+        let status = status.text().or(spelled).unwrap_or(status_of_event.into());
         // The event and the response each give a status, and the reason overrules neither.
         for status in [&status, status_of_event].into_iter().filter(|status| !matches!(*status, "" | "completed")) {
             out.signal(Signal::Incomplete(None, &format!("its status is `{status}`")));
         }
         out.delta(Delta::Finish(details.get("reason").text().unwrap_or(status)));
-        out.end();
+        out.close();
     }
 
     /// The whole output, of which a stream may have sent all, part or nothing already.
     fn read_output(&mut self, output: Node<'_>, out: &mut Emitter<'_>) {
         let (had_text, had_items) = (self.has_text, !self.items.is_empty());
         let (known_ids, mut streamed_calls) = (std::mem::take(&mut self.by_id), 0..self.calls.len());
+        let is_call = |item: &Node<'_>| item.get("type").is("function_call");
+        let are_all_streamed = self.calls.len() > 1 && output.items().filter(is_call).count() == self.calls.len();
         for item in output.items() {
             let [kind, id, call_id, phase] = item.pick(["type", "id", "call_id", "phase"]);
             let place = match &*kind.bytes() {
@@ -231,10 +245,17 @@ impl Responses {
                     let known = [call_id, id].into_iter().find_map(|id| known_ids.get(id.text()?.as_bytes()).copied());
                     // A call under an id that is new is still one of those streamed, until they are used up.
                     let streamed = streamed_calls.next().map(|number| self.calls[number]);
-                    known.or(streamed).unwrap_or_else(|| self.begin(None, item, out))
+                    // Where as many came as are listed, their order tells more than an id that two may share.
+                    streamed
+                        .filter(|_| are_all_streamed)
+                        .or(known)
+                        .or(streamed)
+                        .unwrap_or_else(|| self.begin(None, item, out))
                 }
                 kind if had_text || had_items && (kind != b"message" || phase.is("commentary")) => {
                     read_status(item, None, out);
+                    let refusals = item.get("content").items().map(|part| part.get("refusal"));
+                    refusals.filter(|_| !self.has_refusal).for_each(|refusal| _ = out.text(Channel::Refusal, refusal));
                     continue;
                 }
                 _ => self.begin(None, item, out),
@@ -242,6 +263,9 @@ impl Responses {
             self.whole_item(place, item, out);
         }
         if had_text {
+            if output.items().last().is_some_and(|last| !last.get("type").is("message")) {
+                out.signal(Signal::OtherOutput);
+            }
             out.repeated(Channel::Content, output.items().flat_map(texts));
         }
     }

@@ -3,7 +3,7 @@
 mod events;
 mod follow_up;
 
-use super::shared::openai_generation;
+use super::shared::{ignores_response_format, openai_generation};
 use super::spec::{Fit, Role, Spec};
 use crate::provider::server::Server;
 use crate::provider::stop::Stop;
@@ -26,6 +26,6 @@ pub(super) static SPEC: Spec = Spec {
     fit: |clues| Fit::Typical.when(clues.has("input text.format previous_response_id")),
     server: |clues| openai_generation(&clues.model).map(|_| Server::OpenAi),
     limit_names: |_, _| &["max_output_tokens"],
-    review: |_, _| Vec::new(),
+    review: |clues, _| ignores_response_format(clues, "text.format"),
     messages: &follow_up::MESSAGES,
 };
