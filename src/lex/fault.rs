@@ -30,7 +30,8 @@ pub(crate) enum Fault {
     Word,
     /// A `/` or `#` that opens no comment.
     NoComment(char),
-    SpacedKey,
+    UnreadableKey,
+    Escaped,
     Parentheses,
     Trailing,
     // These hold the limit that was passed.
@@ -70,7 +71,7 @@ impl Lexer {
         };
         let Place { offset, line, column } = self.place();
         error.at(match self.fault {
-            Fault::Looping(_) | Fault::NumberLength(_) | Fault::Word | Fault::SpacedKey => self.token_place(),
+            Fault::Looping(_) | Fault::NumberLength(_) | Fault::Word | Fault::UnreadableKey => self.token_place(),
             _ => Place { offset: offset - self.pending.len(), line, column: column - self.pending.len() },
         })
     }
@@ -108,7 +109,8 @@ impl fmt::Display for Fault {
                 write!(f, "found `{mark}`, but a comment opens with `//`, `/*`, or `#` and a space")
             }
             Self::Word => f.write_str("expected a value, found a word"),
-            Self::SpacedKey => f.write_str("a key without quotes has spaces in it"),
+            Self::UnreadableKey => f.write_str("a key without quotes has spaces in it, or opens with a sign"),
+            Self::Escaped => f.write_str("the JSON is escaped as if it stood in a string, but has no quotes around it"),
             Self::Parentheses => f.write_str("one value in parentheses may be that value, or a tuple that holds it"),
             Self::Trailing => f.write_str("text follows the JSON value"),
             Self::Depth(limit) => write!(f, "objects and arrays are nested past the depth limit of {limit}"),

@@ -27,7 +27,6 @@ pub(crate) use sink::{Discard, Flow, Halt, Sink, WholeSink};
 pub(crate) use structure::literal_of;
 pub(crate) use validated::{Validated, Word};
 
-use crate::base::error::Place;
 use crate::base::limits::Limits;
 use crate::base::slip::NoteKind;
 use characters::Pending;
@@ -93,6 +92,8 @@ enum State {
     CurlyString,
     BareKey,
     Word,
+    /// A backslash between tokens, as in `{\"a\": 1}`.
+    Backslash,
     LeadingPoint,
     SecondBrace,
     Comment,
@@ -246,6 +247,7 @@ impl Lexer {
             State::CurlyKey | State::CurlyString => self.curly_text(input, sink),
             State::BareKey => self.bare_key(input, sink),
             State::Word => self.gather_word(input, sink),
+            State::Backslash => self.after_backslash(input),
             State::LeadingPoint => self.leading_point(input, sink),
             State::SecondBrace => self.second_brace(input, sink),
             State::Comment => self.comment(input, sink),
@@ -271,32 +273,6 @@ impl Lexer {
         }
     }
 
-    /// Counts prose that the lexer has not read, so that places stay right.
-    #[inline]
-    pub(crate) fn pass_over(&mut self, text: &[u8]) {
-        if text.is_empty() {
-            return;
-        }
-        for newline in memchr::memchr_iter(b'\n', text) {
-            self.lines.begin(self.offset + newline + 1, self.token);
-        }
-        self.offset += text.len();
-    }
-
-    /// The same, for so many bytes without a line feed.
-    #[inline(always)]
-    pub(crate) fn pass_over_words(&mut self, length: usize) {
-        self.offset += length;
-    }
-
-    pub(crate) fn offset(&self) -> usize {
-        self.offset
-    }
-
-    pub(crate) fn depth(&self) -> usize {
-        self.nesting.depth
-    }
-
     pub(crate) fn limits(&self) -> Limits {
         self.limits
     }
@@ -309,25 +285,10 @@ impl Lexer {
         self.committed
     }
 
-    /// Whether nothing but white space stands before the next byte on its line.
-    pub(crate) fn at_line_start(&self) -> bool {
-        self.offset == self.lines.start || (self.blank.end == self.offset && self.blank.start <= self.lines.start)
-    }
-
     /// The quote that will end the string that is open, if one is.
     pub(crate) fn open_quote(&self) -> Option<u8> {
         matches!(self.state, State::Key | State::String | State::Escape | State::AfterControlEscape | State::Unicode)
             .then_some(self.quote)
-    }
-
-    pub(crate) fn place(&self) -> Place {
-        Place { offset: self.offset, line: self.lines.number, column: self.offset - self.lines.start + 1 }
-    }
-
-    pub(crate) fn token_place(&self) -> Place {
-        let Lines { number, start, of_token } = self.lines;
-        let (line, start) = if self.token >= start { (number, start) } else { of_token };
-        Place { offset: self.token, line, column: self.token - start + 1 }
     }
 
     #[cold]

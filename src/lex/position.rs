@@ -2,7 +2,52 @@
 
 use std::hint::select_unpredictable;
 
+use super::Lexer;
+use crate::base::error::Place;
 use crate::base::kind::Container;
+
+impl Lexer {
+    /// Counts prose that the lexer has not read, so that places stay right.
+    #[inline]
+    pub(crate) fn pass_over(&mut self, text: &[u8]) {
+        if text.is_empty() {
+            return;
+        }
+        for newline in memchr::memchr_iter(b'\n', text) {
+            self.lines.begin(self.offset + newline + 1, self.token);
+        }
+        self.offset += text.len();
+    }
+
+    /// The same, for so many bytes without a line feed.
+    #[inline(always)]
+    pub(crate) fn pass_over_words(&mut self, length: usize) {
+        self.offset += length;
+    }
+
+    pub(crate) fn offset(&self) -> usize {
+        self.offset
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.nesting.depth
+    }
+
+    /// Whether nothing but white space stands before the next byte on its line.
+    pub(crate) fn at_line_start(&self) -> bool {
+        self.offset == self.lines.start || (self.blank.end == self.offset && self.blank.start <= self.lines.start)
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place { offset: self.offset, line: self.lines.number, column: self.offset - self.lines.start + 1 }
+    }
+
+    pub(crate) fn token_place(&self) -> Place {
+        let Lines { number, start, of_token } = self.lines;
+        let (line, start) = if self.token >= start { (number, start) } else { of_token };
+        Place { offset: self.token, line, column: self.token - start + 1 }
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lines {

@@ -49,6 +49,12 @@ impl Lexer {
             {
                 self.odd_closer(input, sink)
             }
+            State::FirstKey | State::FirstItem if character == '\\' => {
+                self.word.clear();
+                input.advance(1);
+                input.state = State::Backslash;
+                Ok(())
+            }
             State::FirstKey | State::NextKey => self.odd_key(character, input, sink),
             State::Colon => self.odd_colon(character, input, sink),
             State::AfterValue => self.odd_separator(character, input, sink),
@@ -88,7 +94,13 @@ impl Lexer {
             input.advance(1);
             return Ok(sink.slip(NoteKind::DoubledBraces, self.token)?);
         }
-        if !is_bare(character) || "-.".contains(character) {
+        if "-@".contains(character) && !self.strict {
+            self.take_character(input);
+            (input.state, self.bare_key, self.token) = (State::BareKey, BareKey::Unreadable, offset);
+            sink.begin_key();
+            return Ok(());
+        }
+        if !is_bare(character) || character == '.' {
             self.committed |= is_other_quote(character);
             return Err(self.fail(Fault::Unexpected(Expected::Key, character)));
         }
@@ -104,8 +116,8 @@ impl Lexer {
         match (character, self.bare_key) {
             ('：', BareKey::None) => self.full_width(State::Value, input, sink),
             (':' | '：', _) => self.end_bare_key(sink),
-            (_, BareKey::Word | BareKey::Words) if is_bare(character) && self.token >= self.lines.start => {
-                (input.state, self.bare_key) = (State::BareKey, BareKey::Words);
+            (_, BareKey::Word | BareKey::Unreadable) if is_bare(character) && self.token >= self.lines.start => {
+                (input.state, self.bare_key) = (State::BareKey, BareKey::Unreadable);
                 Ok(())
             }
             _ => Err(self.fail(Fault::Unexpected(Expected::Colon, character))),

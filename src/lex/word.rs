@@ -1,7 +1,7 @@
 //! Words without quotes: keys, and values that are no JSON but that the reader may know or must name.
 
 use super::characters::is_bare;
-use super::fault::Fault;
+use super::fault::{Expected, Fault};
 use super::input::Input;
 use super::number::Phase;
 use super::structure::LITERALS;
@@ -15,6 +15,9 @@ const LONGEST: usize = 256;
 const TYPE_NAMES: &str =
     "any array bool boolean decimal dict double enum float int integer list number object str string text";
 
+/// What JavaScript and Python write where JSON has no value. Prose has none of them in brackets.
+const NOT_NUMBERS: [&str; 5] = ["NaN", "nan", "Infinity", "-Infinity", "undefined"];
+
 /// The key without quotes that is being read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum BareKey {
@@ -22,8 +25,8 @@ pub(super) enum BareKey {
     Word,
     /// It begins with a digit and touches a comma, as the `000` of `1,000` does.
     Digits,
-    /// It has spaces, and is read on only to see whether a colon shows it to be a key.
-    Words,
+    /// It has spaces or opens with a sign, and is read on only to see whether a colon shows it to be a key.
+    Unreadable,
 }
 
 impl Lexer {
@@ -44,8 +47,8 @@ impl Lexer {
     #[cold]
     pub(super) fn end_bare_key<S: Sink>(&mut self, sink: &mut S) -> Step {
         self.committed = true;
-        if self.bare_key == BareKey::Words {
-            return Err(self.fail(Fault::SpacedKey));
+        if self.bare_key == BareKey::Unreadable {
+            return Err(self.fail(Fault::UnreadableKey));
         }
         self.bare_key = BareKey::None;
         Ok(sink.end_key().and(sink.slip(NoteKind::BareKey, self.token))?)
@@ -73,11 +76,26 @@ impl Lexer {
                 || ("/#".contains(character) && !self.word.ends_with(' '))
                 || (self.nesting.depth == 0 && !character.is_ascii());
             if !goes_on || self.word.len() >= LONGEST {
+                self.committed |= self.nesting.depth > 0 && NOT_NUMBERS.contains(&self.word.trim_end());
                 return Err(self.fail(Fault::Word));
             }
             self.word.push(character);
             self.take_character(input);
         }
+    }
+
+    /// Tells JSON that is escaped once too often, `{\"a\"` or `{\n  \"a\"`, from the `{\nu}` of LaTeX.
+    pub(super) fn after_backslash(&mut self, input: &mut Input<'_>) -> Step {
+        match (self.word.as_str(), input.peek()?) {
+            ("", b'n') => self.word.push('n'),
+            ("", b'"') | ("n", b' ' | b'\\' | b'{' | b'[') => {
+                self.committed = true;
+                return Err(self.fail(Fault::Escaped));
+            }
+            _ => return Err(self.fail(Fault::Unexpected(Expected::Value, '\\'))),
+        }
+        input.advance(1);
+        Ok(())
     }
 
     /// Supplies the zero of `.5`, whose point has been taken.

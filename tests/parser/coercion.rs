@@ -37,7 +37,7 @@ const READ: [(&str, &str, &str, &str); 32] = [
     (GRADE, r#""\"{\\\"score\\\": 4}\"""#, FOUR, "json-in-string , json-in-string "),
     (GRADE, r#"[{"score": 4}]"#, FOUR, "wrapper "),
     (GRADE, r#"{"grade": {"score": 4}}"#, FOUR, "wrapper "),
-    (GRADE, r#"{"a": [{"b": {"score": 4}}]}"#, FOUR, "wrapper , wrapper , wrapper "),
+    (GRADE, r#"{"a": [{"b": {"score": 4}}]}"#, FOUR, "wrapper "),
     (GRADE, r#"{"arguments": "{\"score\": 4}"}"#, FOUR, "wrapper , json-in-string "),
     (OPEN, r#"{"grade": {'score': "4"}}"#, FOUR, "single-quotes , wrapper , quoted-scalar /score"),
     (OPEN, r#"{"a": {"b": [{"score": 4}]}}"#, FOUR, "wrapper "),

@@ -184,11 +184,22 @@ fn what_stands_just_before_a_syntax_error_may_not_have_ended() {
 
 #[test]
 fn what_opens_like_json_in_any_quotes_or_script_is_not_searched_inside() {
-    let keys = ["'a' 1", "“a” 1", "「a」: 1", "`a`: 1", "名前: ?", "first name: 1"];
+    let keys = [
+        "'a' 1",
+        "“a” 1",
+        "「a」: 1",
+        "`a`: 1",
+        "名前: ?",
+        "first name: 1",
+        "@id: 1",
+        r#"\"a\": 1"#,
+        r#"\n  \"a\": 1"#,
+    ];
     assert_rows(&keys, |key| {
         let got = kind(settle(&mut Parser::new(&Schema::any()), format!("It is {{{key}, \"b\": {{\"c\": 1}}}}")));
         expect(got == Err(Syntax), got)
     });
+    assert_readings(&[("{}", "[NaN, [1]]", Err(Syntax)), ("{}", r#"With x_{\nu} and 10^{-3}: {"a": 1}"#, A)]);
 }
 
 #[test]

@@ -26,8 +26,6 @@ pub(super) struct Wrappers {
     error: Error,
     /// The document as it was then, once another has taken its place.
     document: Option<Document>,
-    /// Where the innermost was met.
-    offset: usize,
     has_neutral_keys: bool,
 }
 
@@ -59,8 +57,8 @@ impl Coercer<'_, '_> {
         let Some(stage) = stage else { return Ok(()) };
         let place = self.lexer.token_place();
         if let Some(error) = self.document.refusal.take().map(|error| error.at(place)) {
-            let first = || Box::new(Wrappers { error, document: None, offset: 0, has_neutral_keys: true });
-            self.coercion.wrappers.get_or_insert_with(first).offset = place.offset;
+            let first = || Box::new(Wrappers { error, document: None, has_neutral_keys: true });
+            self.coercion.wrappers.get_or_insert_with(first);
         }
         self.coercion.stage = stage;
         self.coercion.text.clear();
@@ -114,7 +112,10 @@ impl Coercer<'_, '_> {
             self.listener.hear(|| Some(Event::Restart { path: earlier.tape.path(0) }));
         }
         earlier.notes.iter().for_each(|note| self.document.note(note.kind, note.offset, self.listener));
-        self.document.note(NoteKind::Wrapper, wrappers.offset, self.listener);
+        // One note stands for all the wrappers, since each restart tells the notes again.
+        if wrappers.document.is_none() {
+            self.document.note(NoteKind::Wrapper, wrappers.error.offset().unwrap_or_default(), self.listener);
+        }
         wrappers.document.get_or_insert(earlier);
         (self.coercion.stage, self.document.is_wrapped) = (Stage::Reading, true);
         self.enclose(Some(Enclosure::Wrapper));
