@@ -134,7 +134,7 @@ impl<'a> View<'a> {
         Num::parse(self.as_number_text()?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(self) -> &'a str {
         match self.patch {
             _ if self.open == 0 => self.tape.arena.text(self.node()),
@@ -154,13 +154,13 @@ impl<'a> View<'a> {
     }
 
     /// The items of an array; none for any other value.
-    #[inline]
+    #[inline(always)]
     pub fn items(self) -> Items<'a> {
         Items(self.children(Class::Array))
     }
 
     /// The members of an object, in the order written; none for any other value.
-    #[inline]
+    #[inline(always)]
     pub fn members(self) -> Members<'a> {
         Members(self.children(Class::Object))
     }
@@ -202,7 +202,7 @@ impl<'a> View<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn children(self, class: Class) -> Children<'a> {
         let (tape, next) = (self.tape, self.node() + CONTAINER_HEADER);
         let none = Children { tape, next, finished: 0, open: None, added: &[] };
@@ -242,14 +242,14 @@ impl<'a> Children<'a> {
         self.finished + usize::from(self.open.is_some()) + self.added.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_node(&mut self) -> View<'a> {
         let node = self.next;
         self.next = self.tape.arena.after(node);
         View::finished(self.tape, node)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_value(&mut self) -> Option<View<'a>> {
         let Some(left) = self.finished.checked_sub(1) else {
             return self.open.take().or_else(|| Some(self.added.split_off_first()?.supplied.view()));
@@ -266,7 +266,7 @@ pub struct Items<'a>(Children<'a>);
 impl<'a> Iterator for Items<'a> {
     type Item = View<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<View<'a>> {
         self.0.take_value()
     }
@@ -285,7 +285,7 @@ pub struct Members<'a>(Children<'a>);
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, View<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let is_on_tape = self.0.finished > 0 || self.0.open.is_some();
         let key = if is_on_tape { self.0.take_node().text() } else { self.0.added.first()?.name.as_deref()? };

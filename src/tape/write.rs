@@ -61,7 +61,9 @@ impl Writer<'_, '_> {
             if let Some(key) = key {
                 write_quoted(key, &mut self.batch)?;
                 self.batch.push(':');
-                self.batch.extend(indent.map(|_| ' '));
+                if indent.is_some() {
+                    self.batch.push(' ');
+                }
             }
             self.value(child, inner)?;
             if self.batch.len() >= BATCH {
