@@ -138,7 +138,7 @@ impl Candidates {
     #[inline(always)]
     pub(crate) fn push<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
         if bytes.len() >= LONG_CHUNK {
-            return self.push_generally(None, bytes, &mut listener.as_dynamic());
+            return self.push_generally(None, bytes, None, &mut listener.as_dynamic());
         }
         if self.reader.lexer.offset() + bytes.len() >= self.direct_until {
             return self.push_between(bytes, &mut listener.as_dynamic());
@@ -149,7 +149,13 @@ impl Candidates {
         }
         let Some((taken, stop)) = stop else { return Ok(()) };
         let progress = self.reader.progress(stop, &mut listener.as_dynamic());
-        self.push_generally(Some(progress), &bytes[taken..], &mut listener.as_dynamic())
+        self.push_generally(Some(progress), &bytes[taken..], None, &mut listener.as_dynamic())
+    }
+
+    /// As [`push`](Self::push), without validating a long text again.
+    #[inline]
+    pub(crate) fn push_str(&mut self, text: &str) -> Result<(), Error> {
+        self.push_generally(None, text.as_bytes(), Some(text), &mut Dynamic(None))
     }
 
     /// Passes over a short chunk from the middle of prose that nobody listens to.
@@ -166,15 +172,16 @@ impl Candidates {
             self.reader.lexer.pass_over_words(bytes.len());
             return Ok(());
         }
-        self.push_generally(None, bytes, listener)
+        self.push_generally(None, bytes, None, listener)
     }
 
-    /// Acts on why the reader has stopped, if it has, and reads on.
+    /// Acts on why the reader has stopped, if it has, and reads on. `text` is the bytes, if they are known to be UTF-8.
     #[inline(never)]
     fn push_generally(
         &mut self,
         stop: Option<Progress>,
         bytes: &[u8],
+        text: Option<&str>,
         listener: &mut Dynamic<'_>,
     ) -> Result<(), Error> {
         if self.outcome.is_some() && self.error.is_none() && !bytes.is_empty() {
@@ -185,7 +192,10 @@ impl Candidates {
         if let Some(progress) = stop {
             self.advance(progress, listener);
         }
-        self.run(bytes, listener);
+        match text.filter(|_| excess.is_empty() && !self.mode.without_fast_paths) {
+            Some(text) => self.run_chunk(Chunk::of_text(text), listener),
+            None => self.run(bytes, listener),
+        }
         if !excess.is_empty() {
             self.refuse_excess(listener);
         }
@@ -198,7 +208,10 @@ impl Candidates {
     }
 
     fn run(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) {
-        let mut chunk = if self.mode.without_fast_paths { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) };
+        self.run_chunk(if self.mode.without_fast_paths { Chunk::of_bytes(bytes) } else { Chunk::new(bytes) }, listener);
+    }
+
+    fn run_chunk(&mut self, mut chunk: Chunk<'_>, listener: &mut Dynamic<'_>) {
         while let Some(taken) = self.step(&chunk, listener) {
             chunk.advance(taken);
         }

@@ -25,6 +25,12 @@ impl<'a> Chunk<'a> {
         Self { bytes, taken: 0, text, before_text }
     }
 
+    /// One that needs no validation.
+    #[inline]
+    pub(crate) fn of_text(text: &'a str) -> Self {
+        Self { bytes: text.as_bytes(), taken: 0, text, before_text: 0 }
+    }
+
     /// One that is validated bit by bit, however long.
     #[inline]
     pub(crate) fn of_bytes(bytes: &'a [u8]) -> Self {

@@ -9,6 +9,7 @@ use std::{fmt, io};
 use crate::base::error::Error;
 use crate::candidates::{Candidates, Surroundings};
 use crate::complete::Completion;
+use crate::lex::LONG_CHUNK;
 use crate::reader::{Decision, Dynamic, Event, Note, NoteKind, Rule, Silent};
 use crate::schema::Schema;
 use crate::tape::{Path, View};
@@ -59,6 +60,26 @@ impl Parser {
     #[inline]
     pub fn push(&mut self, chunk: impl AsRef<[u8]>) -> Result<(), Error> {
         self.push_bytes(chunk.as_ref())
+    }
+
+    /// As [`push`](Self::push), and faster for a long text that is not ASCII, which need not be validated again.
+    ///
+    /// ```
+    /// use json_sofar::{Parser, Schema};
+    ///
+    /// let text = format!(r#"{{"摘要": "{}"}}"#, "回答清楚。".repeat(20));
+    /// let mut parser = Parser::new(&Schema::any());
+    /// parser.push_str(&text)?;
+    /// assert_eq!(parser.finish()?.to_value(), text.parse::<serde_json::Value>().unwrap());
+    /// # Ok::<(), json_sofar::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`push`](Self::push).
+    #[inline]
+    pub fn push_str(&mut self, text: &str) -> Result<(), Error> {
+        if text.len() < LONG_CHUNK { self.push_bytes(text.as_bytes()) } else { self.0.push_str(text) }
     }
 
     fn push_bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
