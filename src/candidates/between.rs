@@ -164,7 +164,7 @@ impl Candidates {
         }
         self.transcript.release(self.may_be_prose(), &self.reader, listener);
         self.choice.forget(&mut self.reader.document, listener);
-        (self.state, self.rejection, self.key_scanner) = (State::Prose, None, None);
+        (self.state, self.rejection) = (State::Prose, None);
         (self.error, self.is_disputed, self.has_prose, self.ends_in_prose) = (None, false, false, false);
         self.leftovers = Leftovers::default();
     }

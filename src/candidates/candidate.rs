@@ -59,6 +59,11 @@ impl Candidate {
         self.is_root_type && self.opening != Opening::Nothing
     }
 
+    /// Whether it is a container that can only be a wrapper, so that its keys reach no tape.
+    pub(super) fn may_be_wrapper(&self) -> bool {
+        self.form != Form::Scalar && !self.is_root_type
+    }
+
     pub(super) fn is_inline_array(&self) -> bool {
         self.form == Form::Array && self.opening == Opening::Nothing
     }

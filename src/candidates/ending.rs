@@ -69,8 +69,8 @@ impl Candidates {
             (State::Reading, _) if self.mode.strict || self.list.is_some() => {}
             (State::Reading, _) if is_scalar && !self.has_scalar_begun() => self.withdraw(listener),
             (State::Reading, _) => {
-                let keys = self.key_scanner.take().unwrap_or_default().keys;
-                let rival = self.choice.cut(&self.current, &keys, self.pick, &mut self.reader.document, listener);
+                let keys = self.key_scanner.keys();
+                let rival = self.choice.cut(&self.current, keys, self.pick, &mut self.reader.document, listener);
                 self.ends_in_prose = self.choice.answer().is_some();
                 rival.into_iter().for_each(|error| self.dispute(error, listener));
             }

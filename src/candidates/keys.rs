@@ -13,21 +13,37 @@ pub(super) fn keys_on(tape: &Tape) -> Vec<String> {
     keys
 }
 
-/// Those in the text of a value that are not on its tape. Quotes may not pair up there, so a key is whatever a colon follows.
+/// Those in the text of a value that are not on its tape. Quotes may not pair up there, so a key is whatever
+/// a colon follows, be it a full-width one.
 #[derive(Debug, Clone, Default)]
-pub(super) struct KeyScanner {
+pub(super) struct KeyScanner(Option<Box<Scanned>>);
+
+#[derive(Debug, Clone, Default)]
+struct Scanned {
     since_colon: Vec<u8>,
-    pub(super) keys: Vec<String>,
+    keys: Vec<String>,
 }
 
 impl KeyScanner {
+    pub(super) fn keys(&self) -> &[String] {
+        self.0.as_ref().map_or(&[], |scanned| &scanned.keys)
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        if let Some(scanned) = &mut self.0 {
+            scanned.since_colon.clear();
+            scanned.keys.clear();
+        }
+    }
+
     pub(super) fn push(&mut self, bytes: &[u8]) {
+        let Scanned { since_colon, keys } = &mut **self.0.get_or_insert_default();
         for &byte in bytes {
-            self.since_colon.push(byte);
-            let text = &self.since_colon;
-            if let Some(before) = text.strip_suffix(b":").or_else(|| text.strip_suffix("：".as_bytes())) {
-                self.keys.push(last_key(String::from_utf8_lossy(before).trim_end()));
-                self.since_colon.clear();
+            since_colon.push(byte);
+            if let [before @ .., b':'] | [before @ .., 0xEF, 0xBC, 0x9A] = &since_colon[..] {
+                keys.push(last_key(String::from_utf8_lossy(before).trim_end()));
+                since_colon.clear();
             }
         }
     }

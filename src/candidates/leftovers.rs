@@ -123,6 +123,11 @@ impl Leftovers {
 
     /// Takes a piece of prose, and returns the first thing that it shows, with the offset of the byte that does.
     pub(super) fn push(&mut self, piece: &[u8]) -> Option<(usize, Finding)> {
+        if self.after.is_none() && matches!(piece, [_, .., last] if !b"',".contains(last)) {
+            // Before the answer, only what directly precedes it matters.
+            self.lead = Lead::Nothing;
+            return None;
+        }
         piece.iter().enumerate().find_map(|(at, &byte)| Some((at, self.take_byte(byte)?)))
     }
 

@@ -75,7 +75,7 @@ impl Held {
         self.bytes[length] = byte;
         let text = &self.bytes[..=length];
         // Tags come in any case, but `[t` may begin `[true]`.
-        let fits = |start: &[u8]| start == text || (text[0] == b'<' && start.eq_ignore_ascii_case(text));
+        let fits = |start: &[u8]| start.eq_ignore_ascii_case(text) && (text[0] == b'<' || start == text);
         let Some((spelling, marker)) = MARKERS.iter().find(|it| it.0.as_bytes().get(..=length).is_some_and(fits))
         else {
             return Match::None;

@@ -79,7 +79,7 @@ pub(crate) struct Candidates {
     current: Candidate,
     rejection: Option<Box<Rejection>>,
     /// Finds those keys of the candidate that do not reach its tape.
-    key_scanner: Option<Box<KeyScanner>>,
+    key_scanner: KeyScanner,
     /// The text from the `[` that began the candidate, while that may still be a marker such as `[THINK]`.
     lookahead: Option<Box<Held>>,
     choice: Choice,
@@ -115,7 +115,7 @@ impl Candidates {
             state: if mode.strict && list.is_none() { State::Reading } else { State::Prose },
             current: Candidate::SOLE,
             rejection: None,
-            key_scanner: None,
+            key_scanner: KeyScanner::default(),
             lookahead: None,
             choice: Choice::default(),
             list,
@@ -201,7 +201,7 @@ impl Candidates {
         }
         let is_direct = matches!(self.state, State::Reading)
             && self.lookahead.is_none()
-            && self.key_scanner.is_none()
+            && !self.current.may_be_wrapper()
             && !self.choice.hides_reader();
         self.direct_until = if is_direct && !self.mode.without_fast_paths { most } else { 0 };
         self.error.clone().map_or(Ok(()), Err)

@@ -78,6 +78,14 @@ pub(super) struct Scanner {
 /// The longest run of words that is taken at once. White space within it is not counted.
 const LONGEST_RUN: usize = 256;
 
+static ENDS_RUN: [bool; 256] = {
+    let (mut table, mut bytes) = ([false; 256], b"{[}])\":<`\n".as_slice());
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+};
+
 impl Scanner {
     pub(super) const NEW: Self = Self {
         state: State::Text,
@@ -175,9 +183,8 @@ impl Scanner {
             b'"' | b':' | b'}' | b']' | b')' => self.words(1),
             _ if most_blank < LONGEST_RUN => self.words(1),
             _ => {
-                let goes_on =
-                    |byte: &&u8| !matches!(byte, b'{' | b'[' | b'}' | b']' | b')' | b'"' | b':' | b'<' | b'`' | b'\n');
-                let run = bytes.iter().skip(1).take(LONGEST_RUN).take_while(goes_on).count();
+                let rest = &bytes[1..bytes.len().min(LONGEST_RUN)];
+                let run = rest.iter().position(|&byte| ENDS_RUN[usize::from(byte)]).unwrap_or(rest.len());
                 self.words(bytes[..=run].trim_ascii_end().len().max(1))
             }
         }

@@ -46,8 +46,7 @@ impl Candidates {
         };
         self.choice.begin(&self.current, self.pick, &mut self.reader.document, listener);
         self.state = State::Reading;
-        // A container of another type is read only as a wrapper, whose keys are on no tape.
-        self.key_scanner = (form != Form::Scalar && !is_root_type).then(Box::default);
+        self.key_scanner.clear();
         if self.list.is_some() {
             self.begin_probe(listener);
         } else if !has_answer && self.choice.losers_error().is_none() {
@@ -71,8 +70,8 @@ impl Candidates {
         if listener.0.is_some() {
             self.keep_text(&chunk.rest()[..taken]);
         }
-        if let Some(key_scanner) = &mut self.key_scanner {
-            key_scanner.push(&chunk.rest()[..taken]);
+        if self.current.may_be_wrapper() {
+            self.key_scanner.push(&chunk.rest()[..taken]);
         }
         let goes_on = !matches!(progress, Progress::Open) || !chunk.rest().is_empty();
         self.advance(progress, listener);
@@ -139,7 +138,7 @@ impl Candidates {
 
     fn scan_for_keys(&mut self, text: &[u8]) {
         if self.error.is_none() {
-            self.key_scanner.get_or_insert_default().push(text);
+            self.key_scanner.push(text);
         }
     }
 
@@ -286,8 +285,8 @@ impl Candidates {
         let mut fate = match self.rejection.take() {
             None => self.choice.fit(&self.current, self.pick, &mut self.reader.document, listener),
             Some(rejection) => {
-                let keys = self.key_scanner.take().unwrap_or_default().keys;
-                self.choice.reject(&self.current, *rejection, &keys, self.pick, &mut self.reader, listener)
+                let keys = self.key_scanner.keys();
+                self.choice.reject(&self.current, *rejection, keys, self.pick, &mut self.reader, listener)
             }
         };
         if let (Fate::Answer, Lead::AnotherKey) = (&fate, self.current.lead) {
