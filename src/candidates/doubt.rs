@@ -30,6 +30,7 @@ impl Doubt {
                 return Guess::Json;
             }
             b'{' | b'[' | b'"' if self.last_visible == b',' => return Guess::Json,
+            b'{' | b'[' if self.is_object && self.last_visible == b'=' => return Guess::Json,
             b'{' | b'[' | b'}' | b']' | b':' | b'<' | b'`' | b'\n' => return Guess::Prose,
             _ if self.length == LONGEST => return Guess::Prose,
             b' ' | b'\t' | b'\r' => self.has_blank = true,

@@ -183,8 +183,15 @@ fn what_opens_like_json_is_a_value_even_if_its_first_token_is_broken() {
     for answer in answers {
         assert_readings(&[(SCORED, &format!("{{\"score\": 0}}\nMine: {answer}"), Err(Ambiguous))]);
     }
-    let pieces =
-        [r#"[NaN, {"a": 1}]"#, "[undefined, [1]]", r#"[ObjectId("x"), {"a": 1}]"#, "{@id: [1]}", r#"("a", [1])"#];
+    let pieces = [
+        r#"[NaN, {"a": 1}]"#,
+        "[undefined, [1]]",
+        r#"[ObjectId("x"), {"a": 1}]"#,
+        "{@id: [1]}",
+        "{a = [1]}",
+        "[01, [2]]",
+        r#"("a", [1])"#,
+    ];
     assert_readings(&pieces.map(|text| ("{}", text, Err(Syntax))));
 }
 
