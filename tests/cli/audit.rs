@@ -174,6 +174,9 @@ fn a_bad_row_is_named_and_the_rest_are_read() {
         ["-:2 complete", "-:3 unreadable", "-:4 complete"]
     );
     assert_eq!(outcomes(format!("[\n {good},\n {good},\n")), ["-:2 complete", "-:3 complete", "-:4 unreadable"]);
+    let result = answered("a", body("m", WHOLE, "stop")).to_string();
+    let log = format!("{}\n{result} x\n{}\n", &result[..result.len() - 1], result.replace(":200", ":2 00"));
+    assert_eq!(outcomes(log), ["-:1 unreadable", "-:2 complete", "-:2 unreadable", "-:3 unreadable"]);
     let garbled = good.replace("\"model\":", "\"model\"");
     let third = format!("-:1:{} complete", 3 + 2 * good.len());
     assert_eq!(outcomes(format!("[{good},{garbled},{good}]"))[2..], [third]);

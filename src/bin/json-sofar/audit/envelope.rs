@@ -1,9 +1,12 @@
 //! What a row holds: an id, a request, a response, or a body with nothing around it.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::members::{Cursor, Malformed, fault, text_of};
-use super::rows::{Block, Position, without_filler};
+use super::rows::without_filler;
 use super::settings::Settings;
 
 /// The members of a row that say what it is. Each is JSON as it was written.
@@ -96,20 +99,37 @@ impl<'a> Envelope<'a> {
     }
 }
 
-/// Hands on each row of a block with the settings that it was read with, or why it cannot be read.
-pub(super) fn for_each<'a>(block: &'a Block, mut take: impl FnMut(Position, Result<Envelope<'a>, String>, &Settings)) {
-    let mut settings = Settings::new();
-    for (position, line) in block.rows() {
-        // A line has two rows where files were joined without a line break.
-        let mut rest = line;
-        while !matches!(rest, Ok([])) {
-            let envelope = rest
-                .map_err(str::to_owned)
-                .and_then(|text| Envelope::read(text, &mut settings).map_err(|_| fault(text)));
-            rest = Ok(envelope.as_ref().map_or(&[], |envelope| envelope.rest));
-            take(position, envelope, &settings);
+/// Hands on the row of a line with the settings that it was read with, or why it cannot be read. There are two rows
+/// where files were joined without a line break.
+pub(super) fn for_each<'a>(
+    mut line: Result<&'a [u8], &'static str>,
+    settings: &mut Settings,
+    mut take: impl FnMut(Result<Envelope<'a>, String>, &Settings),
+) {
+    while !matches!(line, Ok([])) {
+        let envelope =
+            line.map_err(str::to_owned).and_then(|text| Envelope::read(text, settings).map_err(|_| fault(text)));
+        line = Ok(envelope.as_ref().map_or(&[], |envelope| envelope.rest));
+        take(envelope, settings);
+    }
+}
+
+/// The id of a line that opens as a Batch's result does, and holds no request. The rest of the line is not checked
+/// here, since `Reply` does so anyway; that spares a sixth of an audit.
+pub(super) fn id_of_result(line: &[u8]) -> Option<Cow<'_, str>> {
+    static REQUEST: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(r#""request""#));
+    let (mut members, mut id) = (Cursor::object(line).ok()?, None);
+    while members.advance().ok()? {
+        match members.key().ok()? {
+            b"custom_id" | b"key" => id = text_of(members.value().ok()?),
+            b"id" | b"error" => _ = members.value().ok()?,
+            b"response" | b"result" if members.rest().starts_with(b"{") => {
+                return id.filter(|_| REQUEST.find(members.rest()).is_none());
+            }
+            _ => break,
         }
     }
+    None
 }
 
 /// What a string holds; any other value as it is.

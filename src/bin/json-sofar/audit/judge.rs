@@ -1,16 +1,15 @@
 //! What each thread does: reads the replies of a job, each against its request.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 
 use foldhash::HashMap;
 use json_sofar::{ErrorKind, Outcome, Reply, ReplyOptions, Report};
 
-use super::envelope::{self, Body};
+use super::envelope::{self, Body, Envelope, id_of_result};
 use super::jobs::{Job, LogFile, Work};
 use super::requests::{Found, Requests};
 use super::rows::{Block, without_filler};
-use super::settings::join;
+use super::settings::{Settings, join};
 use super::tally::{Entry, Place, Tally, Verdict};
 
 /// How many different requests a thread keeps ready.
@@ -38,14 +37,6 @@ pub(super) struct Findings {
     pub(super) lines: Vec<u8>,
     /// The numbers of the requests that were answered.
     pub(super) answered: Vec<u32>,
-}
-
-struct Row<'a> {
-    id: Option<Cow<'a, str>>,
-    body: Body<'a>,
-    /// The settings of the request in the row; empty if it has none.
-    request: Vec<u8>,
-    found: Option<Found>,
 }
 
 /// Whether a reply has a request, which is then in [`Judge::request`].
@@ -82,7 +73,7 @@ impl<'a> Judge<'a> {
     }
 
     fn body(&mut self, file: &LogFile, place: Place<'_>, mut body: impl Read, findings: &mut Findings) {
-        let asked = self.request_for(file, None);
+        let asked = self.request_for(file, None, findings);
         let report = self.reply(&asked).and_then(|mut reply| match io::copy(&mut body, &mut reply) {
             // That kind of error is the reply's own, and is in the report.
             Err(error) if error.kind() != io::ErrorKind::InvalidData => Err(cannot_read(&error)),
@@ -92,26 +83,26 @@ impl<'a> Judge<'a> {
     }
 
     fn rows(&mut self, file: &LogFile, block: &Block, findings: &mut Findings) {
-        let mut rows = Vec::new();
-        envelope::for_each(block, |position, envelope, settings| {
-            let row = envelope.map(|envelope| {
-                let mut request = Vec::new();
-                if envelope.has_request {
-                    join(settings.members().iter().map(Vec::as_slice), &mut request);
-                }
-                Row { id: envelope.id(), body: envelope.body(), request, found: None }
-            });
-            rows.push((Place { path: &file.path, position: Some(position) }, row));
-        });
+        let ids: Vec<_> = block.rows().map(|(_, line)| id_of_result(line.ok()?)).collect();
         // Each look-up waits for memory several times, and in a loop of their own those waits overlap.
-        for row in rows.iter_mut().flat_map(|(_, row)| row) {
-            row.found = self.requests.zip(row.id.as_deref()).and_then(|(requests, id)| requests.find(id));
-        }
-        for (place, row) in rows {
-            match row {
-                Ok(row) => self.row(file, place, row, findings),
-                Err(message) => self.record(&Entry::unreadable(place, None, &message), findings),
+        let found: Vec<_> = ids.iter().map(|id| self.requests?.find(id.as_ref()?)).collect();
+        let mut settings = Settings::new();
+        for (((position, line), id), found) in block.rows().zip(&ids).zip(found) {
+            let place = Place { path: &file.path, position: Some(position) };
+            if let (Ok(line), Some(id)) = (line, id) {
+                let asked = self.request_for(file, found, findings);
+                // If it fails, the line may be broken. The slower way below tells.
+                if let Ok(mut reply) = self.reply(&asked)
+                    && reply.push_json(line).is_ok()
+                {
+                    self.conclude(place, Some(id), &asked, Ok(reply.finish()), true, findings);
+                    continue;
+                }
             }
+            envelope::for_each(line, &mut settings, |envelope, settings| match envelope {
+                Ok(envelope) => self.row(file, place, &envelope, settings, findings),
+                Err(message) => self.record(&Entry::unreadable(place, None, &message), findings),
+            });
         }
     }
 
@@ -119,22 +110,21 @@ impl<'a> Judge<'a> {
         &mut self,
         file: &LogFile,
         place: Place<'_>,
-        Row { id, body, request, found }: Row<'_>,
+        envelope: &Envelope<'_>,
+        settings: &Settings,
         findings: &mut Findings,
     ) {
-        findings.answered.extend(found.map(|found| found.number));
-        let (body, is_response) = match body {
+        let id = envelope.id();
+        let found = self.requests.zip(id.as_deref()).and_then(|(requests, id)| requests.find(id));
+        let mut asked = self.request_for(file, found, findings);
+        if envelope.has_request {
+            join(settings.members().iter().map(Vec::as_slice), &mut self.request);
+            asked = Asked::Yes;
+        }
+        let (body, is_response) = match envelope.body() {
             Body::Bare(body) => (body.into(), false),
             Body::Wrapped(body) => (body, true),
-            Body::Unusable(message) => {
-                return self.record(&Entry::unreadable(place, id.as_deref(), message), findings);
-            }
-        };
-        let asked = if request.is_empty() {
-            self.request_for(file, found)
-        } else {
-            self.request = request;
-            Asked::Yes
+            Body::Unusable(message) => return self.record(&Entry::unreadable(place, id.as_deref(), message), findings),
         };
         let report = self.reply(&asked).map(|mut reply| {
             // The error of a push is in the report.
@@ -145,8 +135,9 @@ impl<'a> Judge<'a> {
     }
 
     /// Looks for a reply's request outside its row.
-    fn request_for(&mut self, file: &LogFile, found: Option<Found>) -> Asked {
+    fn request_for(&mut self, file: &LogFile, found: Option<Found>, findings: &mut Findings) -> Asked {
         if let Some((requests, found)) = self.requests.zip(found) {
+            findings.answered.push(found.number);
             let written = requests.write_settings(found, &mut self.request);
             return written
                 .map_or(Asked::Unknown("Several different requests have the id of this reply"), |()| Asked::Yes);

@@ -8,7 +8,7 @@ use super::envelope;
 use super::interner::Interner;
 use super::progress::Progress;
 use super::rows::{Block, Rows};
-use super::settings::join;
+use super::settings::{Settings, join};
 use super::tally::{Examples, Place};
 use crate::exit::Failure;
 
@@ -108,21 +108,24 @@ impl Requests {
 
 fn parse(path: &Path, block: &Block) -> Parsed {
     let (mut parsed, mut last) = (Parsed::default(), None::<Vec<Vec<u8>>>);
-    envelope::for_each(block, |position, envelope, settings| {
-        let id = envelope.and_then(|it| {
-            it.id().filter(|_| it.has_request).ok_or_else(|| "The row is no request with an id.".to_owned())
+    let mut settings = Settings::new();
+    for (position, line) in block.rows() {
+        envelope::for_each(line, &mut settings, |envelope, settings| {
+            let id = envelope.and_then(|it| {
+                it.id().filter(|_| it.has_request).ok_or_else(|| "The row is no request with an id.".to_owned())
+            });
+            match id {
+                Ok(id) => {
+                    let is_new = last.as_deref() != Some(settings.members());
+                    let members = is_new.then(|| last.insert(settings.members().to_vec()).clone());
+                    parsed.ids.extend_from_slice(id.as_bytes());
+                    parsed.rows.push((parsed.ids.len(), members));
+                }
+                Err(message) => {
+                    parsed.unreadable.add(|| format!("{}: {message}", Place { path, position: Some(position) }))
+                }
+            }
         });
-        match id {
-            Ok(id) => {
-                let is_new = last.as_deref() != Some(settings.members());
-                let members = is_new.then(|| last.insert(settings.members().to_vec()).clone());
-                parsed.ids.extend_from_slice(id.as_bytes());
-                parsed.rows.push((parsed.ids.len(), members));
-            }
-            Err(message) => {
-                parsed.unreadable.add(|| format!("{}: {message}", Place { path, position: Some(position) }))
-            }
-        }
-    });
+    }
     parsed
 }
