@@ -86,6 +86,19 @@ impl Num {
         }
     }
 
+    /// Rounding keeps the order, so only a tie needs a closer look. A float that ties with an integer is whole.
+    #[inline(never)]
+    fn cmp_as_floats(&self, other: &Self) -> Ordering {
+        let exact = |num: &Self| match *num {
+            Self::Integer(integer) => (integer, Ordering::Equal),
+            Self::Float(float) => (float as i128, Ordering::Equal),
+            Self::Big(float, side) => (float as i128, side),
+        };
+        let rounded = self.as_f64().partial_cmp(&other.as_f64()).unwrap_or(Ordering::Equal);
+        rounded.then_with(|| exact(self).cmp(&exact(other)))
+    }
+
+    #[inline]
     pub(crate) fn is_whole(self) -> bool {
         match self {
             Self::Integer(_) | Self::Big(..) => true,
@@ -106,17 +119,9 @@ const INTEGERS: std::ops::RangeInclusive<i128> = i64::MIN as i128..=u64::MAX as 
 impl Ord for Num {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        // Rounding keeps the order, so only a tie needs a closer look; then the float is whole.
-        let exact = |num: &Self| match *num {
-            Self::Integer(integer) => (integer, Ordering::Equal),
-            Self::Float(float) => (float as i128, Ordering::Equal),
-            Self::Big(float, side) => (float as i128, side),
-        };
         match (self, other) {
             (Self::Integer(a), Self::Integer(b)) => a.cmp(b),
-            _ if self.as_f64() < other.as_f64() => Ordering::Less,
-            _ if self.as_f64() > other.as_f64() => Ordering::Greater,
-            _ => exact(self).cmp(&exact(other)),
+            _ => self.cmp_as_floats(other),
         }
     }
 }

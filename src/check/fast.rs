@@ -243,9 +243,11 @@ impl Checker {
         // `holds` could not say that a pattern has given up.
         (summary.shape == Shape::General && !table.backtracks).then_some(())?;
         let (tick, mut has_failed) = (self.tick + 1, false);
-        for demand in self.demands[self.top.demands as usize..].iter().filter(|demand| !holds(table.node(demand.node)))
-        {
-            has_failed |= self.branches[demand.branch as usize].fail(tick, Failure::Child);
+        let branches = self.branches.as_mut_slice();
+        for demand in &self.demands[self.top.demands as usize..] {
+            if !holds(table.node(demand.node)) {
+                has_failed |= branches[demand.branch as usize].fail(tick, Failure::Child);
+            }
         }
         if has_failed {
             self.top.narrow(table, &self.branches);

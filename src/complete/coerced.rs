@@ -13,7 +13,7 @@ impl Cutoff<'_> {
         let text = self.tape.tip_text();
         self.any_subschema(depth, |node| {
             Class::ALL.into_iter().any(|class| self.table.admits(node, class) && may_be_in_quotes(class, text))
-                || self.table.choices(node).any(|choice| begins(choice, text) && !choice.starts_with(text))
+                || self.table.choices(node).any(|choice| !choice.starts_with(text) && begins(choice, text))
         })
     }
 
@@ -50,6 +50,13 @@ fn may_be_in_quotes(class: Class, text: &str) -> bool {
 
 /// Whether `text` begins with `start`, in any case and whatever white space is around them.
 fn begins(text: &str, start: &str) -> bool {
+    if let (Some(first), Some(other)) = (text.bytes().next(), start.bytes().next())
+        && first.is_ascii_graphic()
+        && other.is_ascii_graphic()
+        && !first.eq_ignore_ascii_case(&other)
+    {
+        return false;
+    }
     let mut letters = text.trim().chars().flat_map(char::to_lowercase);
     start.trim().chars().flat_map(char::to_lowercase).all(|letter| letters.next() == Some(letter))
 }

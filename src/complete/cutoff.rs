@@ -58,12 +58,12 @@ pub(super) enum Fits {
 
 impl Cutoff<'_> {
     /// Whether dropping the child would lose something that the model wrote.
-    #[inline]
+    #[inline(always)]
     pub(super) fn holds_something(&self, child: Child) -> bool {
         match child {
             Child::Container { holds_something } => holds_something,
             Child::Literal(_) => true,
-            Child::String(Fits::Free | Fits::One) => !self.tape.tip_text().is_empty(),
+            Child::String(Fits::Free | Fits::One) => self.tape.tip_length() > 3 || !self.tape.tip_text().is_empty(),
             Child::None | Child::Lost | Child::Number | Child::String(Fits::Several) => false,
         }
     }

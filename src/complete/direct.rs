@@ -51,6 +51,8 @@ impl<'a> Solver<'a> {
         let is_lacking = (checker.branch(branch).found as usize) < clause.required;
         let missing =
             (0..if is_lacking { clause.required } else { 0 }).filter(|&property| !checker.has_seen(branch, property));
+        // One allocation then serves most completions.
+        self.additions.reserve(if is_lacking && self.additions.is_empty() { 8 } else { 0 });
         for index in replaced.into_iter().chain(missing) {
             let property = &clause.properties[index];
             let name = Some(Cow::Borrowed(property.name.text()));

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::containers::{ArrayClause, Matches, ObjectClause};
 use super::delegate::is_format;
-use super::keyword::{ArrayKeyword, Keyword, NumberKeyword, ObjectKeyword, StringKeyword};
+use super::keyword::{ArrayKeyword, NumberKeyword, ObjectKeyword, StringKeyword};
 use super::plan::Term;
 use super::reader::{Entry, Reader};
 use super::scalars::{Bound, Integers, NumberClause, StringClause};
@@ -128,7 +128,7 @@ impl<'r> Reader<'_, 'r> {
 
     pub(super) fn object_clause(&mut self, in_place: bool) -> Result<Term, Error> {
         use ObjectKeyword::*;
-        if ObjectKeyword::ALL.iter().all(|&keyword| self.get(keyword).is_none()) {
+        if self.present::<ObjectKeyword>().are_among(&[]) {
             return Ok(Term::Always);
         }
         let declared = self.get(Properties).and_then(|entry| entry.value.as_object()).map_or(0, serde_json::Map::len);

@@ -5,6 +5,7 @@
 //! lists the keywords that it handles, and leaves a clause with any other to the general way.
 
 use std::marker::PhantomData;
+use std::num::NonZero;
 use std::ops::RangeInclusive;
 
 use referencing::{Draft, Vocabulary};
@@ -26,16 +27,19 @@ macro_rules! keywords {
                 }
 
                 #[inline(always)]
-                fn bit(self) -> u32 {
-                    1 << self as u32
+                fn bit(self) -> u64 {
+                    1 << match self { $(Self::$variant => Ordinal::$variant as u32),+ }
                 }
             }
         )+
 
-        /// The name of a keyword, the drafts that have it, and its vocabulary.
-        pub(super) fn declaration(key: &str) -> Option<(&'static str, RangeInclusive<Draft>, Vocabulary)> {
+        /// Numbers the keywords of all groups.
+        enum Ordinal { $($($variant),+),+ }
+
+        /// The name and bit of a keyword, the drafts that have it, and its vocabulary.
+        pub(super) fn declaration(key: &str) -> Option<(&'static str, u64, RangeInclusive<Draft>, Vocabulary)> {
             match key {
-                $($($name => Some(($name, Draft::$first..=Draft::$last, Vocabulary::$vocabulary)),)+)+
+                $($($name => Some(($name, $group::$variant.bit(), Draft::$first..=Draft::$last, Vocabulary::$vocabulary)),)+)+
                 _ => None,
             }
         }
@@ -107,17 +111,23 @@ keywords! {
 pub(crate) trait Keyword: Copy + 'static {
     const ALL: &[Self];
     fn name(self) -> &'static str;
-    fn bit(self) -> u32;
+    /// Its bit in a set. Those of one group are consecutive.
+    fn bit(self) -> u64;
 }
 
 /// The keywords that a clause has.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Keywords<K>(u32, PhantomData<K>);
+pub(crate) struct Keywords<K>(u64, PhantomData<K>);
 
 impl<K: Keyword> Keywords<K> {
     #[inline(always)]
     pub(super) fn of(keywords: &[K]) -> Self {
         Self(keywords.iter().fold(0, |bits, keyword| bits | keyword.bit()), PhantomData)
+    }
+
+    /// Those of this group among some bits.
+    pub(super) fn among(bits: u64) -> Self {
+        Self(bits & Self::of(K::ALL).0, PhantomData)
     }
 
     pub(super) fn with(self, keyword: K) -> Self {
@@ -136,9 +146,9 @@ impl<K: Keyword> Iterator for Keywords<K> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<K> {
-        let first = *K::ALL.get(self.0.trailing_zeros() as usize)?;
+        let position = NonZero::new(self.0)?.trailing_zeros() - K::ALL[0].bit().trailing_zeros();
         self.0 &= self.0 - 1;
-        Some(first)
+        K::ALL.get(position as usize).copied()
     }
 }
 

@@ -24,7 +24,9 @@ pub(super) struct Reader<'c, 'r> {
     pub(super) compiler: &'c mut Compiler<'r>,
     pub(super) context: &'c Context<'r>,
     pub(super) node: NodeId,
-    entries: smallvec::SmallVec<[Entry<'r>; 8]>,
+    /// Each with the bit of its keyword.
+    entries: smallvec::SmallVec<[(u64, Entry<'r>); 8]>,
+    present: u64,
 }
 
 /// Whether no keyword at the root of this object could refuse a value. A `type` that names no JSON type, such as
@@ -52,21 +54,26 @@ impl<'c, 'r> Reader<'c, 'r> {
     ) -> Self {
         let only_reference = context.draft < Draft::Draft201909 && schema.contains_key("$ref");
         let entry = |(key, value): (&String, &'r Value)| {
-            let (keyword, drafts, vocabulary) = declaration(key)?;
+            let (keyword, bit, drafts, vocabulary) = declaration(key)?;
             let counts = match vocabulary {
                 _ if only_reference => matches!(keyword, "$ref" | "default"),
                 Vocabulary::Validation => context.validation,
                 Vocabulary::Applicator => context.applicator,
                 _ => true,
             };
-            (counts && drafts.contains(&context.draft)).then_some(Entry { keyword, value })
+            (counts && drafts.contains(&context.draft)).then_some((bit, Entry { keyword, value }))
         };
-        let entries = schema.iter().filter_map(entry).collect();
-        Self { compiler, context, node, entries }
+        let entries: smallvec::SmallVec<_> = schema.iter().filter_map(entry).collect();
+        let present = entries.iter().fold(0, |bits, entry: &(u64, _)| bits | entry.0);
+        Self { compiler, context, node, entries, present }
     }
 
     pub(super) fn get(&self, keyword: impl Keyword) -> Option<Entry<'r>> {
-        self.entries.iter().find(|entry| entry.keyword == keyword.name()).copied()
+        self.entries.iter().find(|entry| entry.0 == keyword.bit()).map(|entry| entry.1)
+    }
+
+    pub(super) fn present<K: Keyword>(&self) -> Keywords<K> {
+        Keywords::among(self.present)
     }
 
     /// Hands `read` each keyword of a group that is present. It returns the keyword that this one amounts to, or `None`
@@ -75,7 +82,7 @@ impl<'c, 'r> Reader<'c, 'r> {
         &mut self,
         mut read: impl FnMut(&mut Self, K, Entry<'r>) -> Result<Option<K>, Error>,
     ) -> Result<Keywords<K>, Error> {
-        K::ALL.iter().try_fold(Keywords::of(&[]), |all, &keyword| {
+        self.present().try_fold(Keywords::of(&[]), |all, keyword| {
             let Some(entry) = self.get(keyword) else { return Ok(all) };
             Ok(read(self, keyword, entry)?.map_or(all, |keyword| all.with(keyword)))
         })

@@ -144,14 +144,11 @@ impl StringClause {
 
     #[inline(always)]
     fn judge_keywords(&self, mut judge: impl FnMut(StringKeyword) -> Verdict) -> Result<Verdict, Failure> {
-        self.keywords.into_iter().try_fold(
-            Verdict::Pass,
-            #[inline(always)]
-            |all, keyword| match judge(keyword) {
-                Verdict::Fail => Err(Failure::String(keyword)),
-                verdict => Ok(all.min(verdict)),
-            },
-        )
+        let mut all = Verdict::Pass;
+        for keyword in self.keywords {
+            all = Some(all.min(judge(keyword))).filter(|&all| all != Verdict::Fail).ok_or(Failure::String(keyword))?;
+        }
+        Ok(all)
     }
 
     #[inline(always)]
