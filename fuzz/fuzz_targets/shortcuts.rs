@@ -1,4 +1,4 @@
-//! The parser's fast paths against its plain one.
+//! The parser's fast paths against the general way.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! The parser's fast paths, held against its plain one.
+//! The parser's fast paths, held against the general way.
 
 #![allow(unreachable_pub, reason = "the fuzz target takes these from another crate")]
 
@@ -48,15 +48,15 @@ pub fn check_shortcuts(options: ParserOptions, schema: &Schema, text: &[u8], see
     // The last piece of this one begins anywhere, and keys are expected by then.
     let halves = <[_; 2]>::from(text.split_at(seed as usize % text.len())).to_vec();
     for chunks in [vec![text], chunks(text, 12, seed), chunks(text, 150, seed), halves] {
-        let (mut fast, mut plain, mut fed) = (options.build(schema), options.without_fast_paths().build(schema), 0);
+        let (mut fast, mut general, mut fed) = (options.build(schema), options.without_fast_paths().build(schema), 0);
         let mut heard = fast.clone();
         for chunk in chunks {
-            let (events, plain_events) = (events_of(&mut heard, chunk), events_of(&mut plain, chunk));
+            let (events, general_events) = (events_of(&mut heard, chunk), events_of(&mut general, chunk));
             _ = fast.push(chunk);
             fed += chunk.len();
             let place = || format!("\nschema: {source}\n{options:?}\nread: b\"{}\"", text[..fed].escape_ascii());
-            assert_eq!(Snapshot::of(&fast), Snapshot::of(&plain), "{}", place());
-            assert_eq!((events, heard.error()), (plain_events, plain.error()), "{}", place());
+            assert_eq!(Snapshot::of(&fast), Snapshot::of(&general), "{}", place());
+            assert_eq!((events, heard.error()), (general_events, general.error()), "{}", place());
         }
     }
 }

@@ -51,15 +51,15 @@ impl Tally {
         assert_eq!(judge.check(&value), Ok(()), "{}", place());
 
         let Some((pointer, arrived)) = judge.cut_scalar() else { return };
-        let mut plain = value.clone();
-        let slot = plain.pointer_mut(&pointer).expect("a mark points at a value");
+        let mut unchanged = value.clone();
+        let slot = unchanged.pointer_mut(&pointer).expect("a mark points at a value");
         let changed = !same(slot, &arrived);
         if arrived.is_string() {
             let extended = completion.marks().iter().any(|mark| mark.pointer() == pointer && mark.is_extended());
             assert_eq!(extended, changed, "the mark must tell whether the string was extended{}", place());
         }
         *slot = arrived;
-        if changed && trial.oracle.is_valid(&plain) {
+        if changed && trial.oracle.is_valid(&unchanged) {
             self.needlessly_changed.push(place());
         }
     }

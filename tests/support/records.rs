@@ -1,4 +1,4 @@
-//! Rows of like objects under a tagged union, which is where keys are expected and a tag picks its branch.
+//! Rows of like objects under a tagged union, which is where keys are predicted and several branches are live.
 
 use serde_json::{Map, Value, json};
 
