@@ -44,8 +44,9 @@ dumps_request = json.JSONEncoder(default=_plain_or_null, separators=(",", ":")).
 def dumps_chunk(chunk: Any) -> str | None:
     """The JSON of an SDK's chunk or response, or `None` if it only repeats another."""
     if isinstance(chunk, Mapping):
-        if chunk.keys() == {"chunk"} and isinstance(inner := chunk["chunk"].get("bytes"), bytes):
-            return inner.decode()  # From boto3's `invoke_model_with_response_stream`.
+        match chunk:
+            case {"chunk": {"bytes": bytes(event)}}:  # From boto3's `invoke_model_with_response_stream`.
+                return event.decode()
         return dumps(chunk)
     if isinstance(chunk, type) or not hasattr(chunk, "model_dump"):
         raise TypeError(f"push takes bytes, a dict, or an SDK's chunk or response, not {type(chunk).__name__}")

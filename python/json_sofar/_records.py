@@ -38,7 +38,7 @@ ErrorKind: TypeAlias = Literal[
 ]
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(unsafe_hash=True, repr=False)
 class Error(ValueError):
     """What went wrong, and where. `str` gives one line, in which the model's text is escaped and shortened."""
 

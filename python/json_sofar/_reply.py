@@ -121,7 +121,7 @@ class Reply(Reader[T]):
         cls,
         schema: type[T] | Schema[T],
         *,
-        request: Mapping[str, Any] | None = None,
+        request: Mapping[str, Any] | str | bytes | None = None,
         pick: Literal["all"],
         on_event: Listener | None = None,
         **options: Unpack[ReplyOptions],
@@ -131,7 +131,7 @@ class Reply(Reader[T]):
         cls,
         schema: type[T] | Schema[T],
         *,
-        request: Mapping[str, Any] | None = None,
+        request: Mapping[str, Any] | str | bytes | None = None,
         pick: PickOne = "only",
         on_event: Listener | None = None,
         **options: Unpack[ReplyOptions],
@@ -141,7 +141,7 @@ class Reply(Reader[T]):
         cls,
         schema: object = None,
         *,
-        request: Mapping[str, Any] | None = None,
+        request: Mapping[str, Any] | str | bytes | None = None,
         pick: Pick = "only",
         on_event: Listener | None = None,
         **options: Unpack[ReplyOptions],
@@ -150,7 +150,7 @@ class Reply(Reader[T]):
         cls,
         schema: object = None,
         *,
-        request: Mapping[str, Any] | None = None,
+        request: Mapping[str, Any] | str | bytes | None = None,
         on_event: Listener | None = None,
         **options: Any,
     ) -> Reply[Any]:
@@ -242,7 +242,9 @@ def _compile_tools(options: Mapping[str, Any]) -> tuple[dict[str, Schema[Any]], 
     return tools, {**options, "tools": [(name, schema._compiled) for name, schema in tools.items()]}
 
 
-def check_request(request: Mapping[str, Any], schema: object = None, **options: Unpack[ReplyOptions]) -> list[Finding]:
+def check_request(
+    request: Mapping[str, Any] | str | bytes, schema: object = None, **options: Unpack[ReplyOptions]
+) -> list[Finding]:
     """What in a request risks a cut, before it is sent. The arguments are those of `Reply`."""
     compiled = None if schema is None else to_schema(schema)._compiled
     return _core.check_request(compiled, Request(request).json, _compile_tools(options)[1])

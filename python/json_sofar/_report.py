@@ -23,7 +23,7 @@ _brief.maxstring, _brief.maxdict, _brief.maxlevel = 60, 6, 3
 brief = _brief.repr
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@dataclass(frozen=True, slots=True, repr=False)
 class Completion(Generic[T]):
     """A value that satisfies the schema and holds all that had arrived, with a mark on what did not arrive whole."""
 
@@ -74,7 +74,7 @@ class Completion(Generic[T]):
         return f"Completion({brief(self.value)}, marks={brief(marks)})"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class PartReport(Generic[T]):
     """What became of the content, or of one tool call."""
 
@@ -117,7 +117,7 @@ class PartReport(Generic[T]):
         return f"PartReport({call}outcome={self.outcome!r}, text={brief(self.text)})"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Report(Generic[T]):
     """What became of a reply. It pickles."""
 

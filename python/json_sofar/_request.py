@@ -20,9 +20,10 @@ _GEMINI_TOP_LEVEL = ("systemInstruction", "tools", "toolConfig", "safetySettings
 class Request:
     """A request as the caller gave it: a body, or the arguments of an SDK's method."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any] | str | bytes) -> None:
+        given = json.loads(given) if isinstance(given, str | bytes) else given
         if not isinstance(given, Mapping):
-            raise TypeError(f"a request is a dict, not {type(given).__name__}")
+            raise TypeError(f"a request is a dict or its JSON, not {type(given).__name__}")
         self.given = _copy(given)
         self.schema: Schema[Any] | None = None
         """The type that the request names for the content, if it names one."""

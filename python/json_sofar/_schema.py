@@ -54,10 +54,12 @@ class Schema(Generic[T]):
         resources: Mapping[str, object] | None = None,
         limits: Limits | None = None,
     ) -> None:
+        if isinstance(source, Schema):
+            source = source._type or source.json_schema
         is_json = isinstance(source, Mapping | bool)
         if not is_json and not _types.is_type(source):
             raise TypeError(f"a schema is a type, a dict or a Schema, not {type(source).__name__}")
-        self._type = None if is_json else source
+        self._type: Any = None if is_json else source
         self._adapter = None if is_json else _types.adapter(source)
         text = dumps(source if self._adapter is None else self._adapter.json_schema())
         others = [(uri, dumps(resource)) for uri, resource in (resources or {}).items()]
@@ -74,6 +76,12 @@ class Schema(Generic[T]):
         if self._type is None:
             return f"Schema({reprlib.repr(self.json_schema)})"
         return f"Schema({self._type.__name__ if isinstance(self._type, type) else self._type})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Schema) and self._arguments == other._arguments
+
+    def __hash__(self) -> int:
+        return hash(self._compiled.json())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, self._arguments

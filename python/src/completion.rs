@@ -1,6 +1,7 @@
 //! A completion that outlives its parser, and can be carried to another process.
 
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 use serde::de::IgnoredAny;
 
 use crate::records::{self, Object, OrRaise};
@@ -16,8 +17,12 @@ impl Completion {
         json_sofar::Completion::restore(saved).map(Self).or_raise(py)
     }
 
-    fn __getnewargs__(&self) -> (String,) {
-        (self.0.save(),)
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> (Bound<'py, PyType>, (String,)) {
+        (this.get_type(), (this.get().0.save(),))
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.0.save() == other.0.save()
     }
 
     fn value<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {

@@ -97,6 +97,7 @@ def test_check_request():
     request = {"model": "gpt-4o", "messages": [], "stop": ["}"], "max_completion_tokens": 2}
     assert [finding.kind for finding in check_request(request)] == ["stop-sequence"]
     assert [finding.kind for finding in check_request(request, Grade)] == ["stop-sequence", "limit-too-small"]
+    assert check_request(json.dumps(request).encode()) == check_request(request)
     assert "Remove it" in str(check_request(request)[0])
 
 
@@ -128,6 +129,7 @@ def test_schemas_and_errors_pickle():
         Schema({"$ref": "urn:a"}, resources={"urn:a": {"maxItems": 1}}),
     ):
         copy = pickle.loads(pickle.dumps(schema))
+        assert copy in {schema}
         assert loads(WHOLE, copy) == loads(WHOLE, schema)
         with pytest.raises(Error) as raised:
             loads("[1, 2]", copy)
@@ -140,8 +142,8 @@ def test_reports_come_back_from_other_processes():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         whole, cut = pool.starmap(report_of, jobs)
     assert whole.content.value == GRADE
-    assert cut.to_json() == report_of(*jobs[1]).to_json()
-    assert cut.content.marks == report_of(*jobs[1]).content.marks
+    assert cut == report_of(*jobs[1]) == pickle.loads(pickle.dumps(cut, protocol=0))
+    assert cut.content.completion != whole.content.completion
     assert (cut.content.completion.get("/score"), cut.content.completion.get("/verdict", None)) == (4.5, None)
     for refused in cut.content.completion.validate, lambda: cut.content.value:
         with pytest.raises(Error):

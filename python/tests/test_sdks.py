@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from pathlib import Path
 
 import httpx
@@ -61,6 +62,13 @@ def test_the_stream_helpers(server):
         with method(model="m", **request) as stream:
             report = read(stream, request=request)
         assert (report.outcome, report.content.value) == ("complete", GRADE)
+
+
+def test_the_finish_reason_that_litellm_replaces_counts(server):
+    create, request = sdks.litellm_completion(server.url, False)
+    server.bodies = [wire.Body(wire.chat(WHOLE, stream=False).data.replace(b'"stop"', b'"out_of_memory"'))]
+    report = read([create(**request)], Grade)
+    assert (report.outcome, report.cause) == ("cut", "provider-error")
 
 
 def test_invoke_model(server):
@@ -131,33 +139,46 @@ def essence(report):
     return report.outcome, report.cause, report.content.text, values
 
 
-@pytest.mark.skipif(not RECORDINGS.exists(), reason="there is no folder of recordings")
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("dialect", SENDERS)
-def test_recordings_read_the_same_through_an_sdk_as_from_their_bytes(server, dialect):
-    cases = [json.loads(line) for line in (RECORDINGS / "cases.jsonl").read_text().splitlines()]
-    cases = [case for case in cases if case["file"].startswith(dialect + "/")]
-    compared, differences = 0, {}
-    for case in cases:
+def recordings(dialect):
+    """Each recording of a reply in this dialect: its case, its body, and the report on its bytes."""
+    for line in (RECORDINGS / "cases.jsonl").read_text().splitlines():
+        case = json.loads(line)
         path = RECORDINGS / case["file"]
-        stream, data = path.suffix in STREAMS, path.read_bytes()
-        create, request = SENDERS[dialect](server.url, stream)
-        server.bodies = [wire.Body(data, STREAMS.get(path.suffix, "application/json"))]
+        if path.parent.name != dialect:
+            continue
+        body = wire.Body(path.read_bytes(), STREAMS.get(path.suffix, "application/json"))
         try:
-            expected = read([data], request=case.get("request"))
+            report = read([body.data], request=case.get("request"))
         except Error:
             continue
-        # The SDKs raise for an error in the body, and this method of boto3 does not read another dialect.
-        if expected.cause == "provider-error" or expected.dialect != dialect or data.startswith(b"["):
-            continue
-        # The openai SDK keeps `[DONE]` to itself, so without a finish reason the stream must count as dropped.
-        if stream and expected.finish_reason is None:
-            expected = read([data.replace(b"data: [DONE]", b"")], request=case.get("request"))
-        if dialect == "ollama" and b'"response"' in data:
+        # Bedrock also wraps other dialects, and Gemini also streams as one array. These methods read neither.
+        if report.cause != "provider-error" and report.dialect == dialect and not body.data.startswith(b"["):
+            yield case, body, report
+
+
+@pytest.mark.skipif(not RECORDINGS.exists(), reason="there is no folder of recordings")
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("dialect", "sdk"), [*SENDERS.items(), ("openai-chat", sdks.litellm_completion)])
+def test_recordings_read_the_same_through_an_sdk_as_from_their_bytes(server, dialect, sdk):
+    cases, compared, differences = list(recordings(dialect)), 0, {}
+    for case, body, expected in cases:
+        stream, server.bodies = body.content_type != "application/json", [body]
+        create, request = sdk(server.url, stream)
+        if dialect == "ollama" and b'"response"' in body.data:
             create, request = sdks.ollama_client(server.url).generate, {"model": "m", "stream": stream}
-        report = read(sdks.chunks(create(**request), stream), request=case.get("request"))
+        # The openai SDK keeps `[DONE]` to itself, so without a finish reason the stream must count as dropped.
+        if stream and expected.finish_reason is None and sdk is sdks.openai_chat:
+            expected = read([body.data.replace(b"data: [DONE]", b"")], request=case.get("request"))
+        # litellm itself loses a streamed refusal, and content that comes as a list of parts.
+        if sdk is sdks.litellm_completion and (expected.cause == "refused" or re.search(rb'"content": ?\[', body.data)):
+            continue
+        try:
+            chunks = list(sdks.chunks(create(**request), stream))
+        except Exception:  # The SDK refuses it, so nothing of it would reach a reply.
+            continue
+        report = read(chunks, request=case.get("request"))
         compared += 1
         if essence(report) != essence(expected):
             differences[case["id"]] = essence(report), essence(expected)
     assert differences == {}
-    assert compared > len(cases) / 2
+    assert compared > len(cases) * 0.8
