@@ -12,7 +12,7 @@
 
 use std::process::{Command, Output, Stdio};
 
-use json_sofar::{Cause, Outcome, Reply, Report, Way};
+use json_sofar::{Cause, Outcome, Reply, Report, Server, Way};
 use serde_json::{Value, json};
 
 fn server() -> String {
@@ -154,10 +154,15 @@ impl Case {
         format!(r#"{{"messages": {messages}, "temperature": 0, {stream} {settings}, "response_format": {format}}}"#)
     }
 
-    fn follow_up(&self, trial: usize) -> Report {
+    fn follow_up(&self, trial: usize, way: Way) -> Report {
         let text = self.request(trial, self.settings[0]);
         let first: Value = text.parse().unwrap();
-        let (mut reply, mut next) = (Reply::options().request(&first).build().unwrap(), text.clone());
+        let mut options = Reply::options().request(&first);
+        if way == Way::Rest {
+            // The body shows llama.cpp, but not that its prefill is turned off.
+            options = options.server(Server::OpenAi);
+        }
+        let (mut reply, mut next) = (options.build().unwrap(), text.clone());
         for _ in 0..12 {
             reply.push(post(&next)).unwrap();
             reply.finish();
@@ -169,8 +174,8 @@ impl Case {
     }
 
     fn check_follow_ups(&self) {
-        let has_prefill = std::env::var_os("JSON_SOFAR_NO_PREFILL").is_none();
-        let reports = [0, 1, 2, 3].map(|trial| self.follow_up(trial));
+        let way = if std::env::var_os("JSON_SOFAR_NO_PREFILL").is_some() { Way::Rest } else { Way::Continue };
+        let reports = [0, 1, 2, 3].map(|trial| self.follow_up(trial, way));
         for report in &reports {
             let rounds = report.rounds().iter();
             let rounds: Vec<_> = rounds.map(|round| (round.way(), round.output_tokens().unwrap())).collect();
@@ -188,8 +193,7 @@ impl Case {
                 (Outcome::Complete, Some(self.cause)),
                 "{report}"
             );
-            let is_all_prefill = report.rounds()[1..].iter().all(|round| round.way() == Some(Way::Continue));
-            assert!(is_all_prefill || !has_prefill, "{report}");
+            assert_eq!(report.rounds()[1].way(), Some(way), "{report}");
         }
     }
 

@@ -236,6 +236,41 @@ fn gemini_goes_on_from_its_token() {
 }
 
 #[test]
+fn an_interaction_goes_on_from_its_token_or_gets_steps() {
+    let output = |text: &str| json!({"type": "model_output", "content": [{"type": "text", "text": text}]});
+    let body = |status, text| {
+        let steps = json!([{"type": "thought", "signature": "sig"}, output(text)]);
+        json!({"id": "one", "object": "interaction", "status": status, "steps": steps, "continuation_token": "token"})
+            .to_string()
+    };
+    let input = json!([{"type": "text", "text": "Count."}]);
+    let mut chat = Chat::of(json!({"model": "gemini-4", "input": input}), Reply::options());
+    chat.gets(&body("requires_continuation", r#"{"a": 1, "#));
+    let expected = json!({"model": "gemini-4", "previous_interaction_id": "one", "continuation_token": "token"});
+    assert_eq!(chat.follows(Way::Continue).request(), &expected);
+    assert_eq!(value(&chat.gets(&body("completed", r#""b": 2}"#))), r#"{"a":1,"b":2}"#);
+
+    let mut chat = Chat::of(chat.first, Reply::options());
+    chat.gets(&body("incomplete", r#"{"a": 1, "#));
+    let next = chat.follows(Way::Rest).request().clone();
+    assert_eq!(next["input"][0], json!({"type": "user_input", "content": input}));
+    let asking = json!({"type": "user_input", "content": [{"type": "text", "text": "..."}]});
+    assert_eq!(added(&next), json!([{"type": "thought", "signature": "sig"}, output(r#"{"a":1}"#), asking]));
+}
+
+#[test]
+fn a_row_of_a_batch_is_changed_inside() {
+    let row = |body| json!({"custom_id": "a", "url": "/v1/chat/completions", "body": body});
+    let messages = json!([{"role": "user", "content": "Count."}]);
+    let mut chat = Chat::of(row(json!({"messages": messages, "max_new_tokens": 4000, "stop": "\n"})), Reply::options());
+    chat.says(r#"{"a": 1, "#, "length");
+    let mut next = chat.follows(Way::Rest).request().clone();
+    assert_eq!(added(&next["body"]).as_array().unwrap().len(), 2);
+    next["body"]["messages"] = messages.clone();
+    assert_eq!(next, row(json!({"messages": messages, "max_tokens": 4000, "stop": "\n"})));
+}
+
+#[test]
 fn a_plain_prompt_gets_the_conversation_as_text() {
     let mut chat = Chat::of(json!({"prompt": "Count.", "format": "json"}), Reply::options());
     chat.gets(r#"{"model": "m", "response": "{\"a\": 1,", "done": true, "done_reason": "length"}"#);

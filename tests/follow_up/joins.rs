@@ -49,6 +49,21 @@ fn a_continuation_that_breaks_the_schema_leaves_what_had_arrived_and_leads_to_re
 }
 
 #[test]
+fn a_server_that_starts_over_is_not_sent_a_prefill_again_and_the_longer_text_stays() {
+    for (text, shown) in [
+        (r#"{"score": 3, "iss"#, KEPT),
+        (
+            r#"{"score": 3,      "issues": [{"line": 10}, {"line": 20}], "#,
+            r#"{"score":3,"issues":[{"line":10},{"line":20}]}"#,
+        ),
+    ] {
+        let mut chat = cut(Server::LlamaCpp, Way::Continue);
+        assert_eq!((chat.says(text, "length").outcome(), chat.shown().as_str()), (Outcome::Cut, shown));
+        chat.follows(Way::Rest);
+    }
+}
+
+#[test]
 fn an_error_in_a_later_round_loses_nothing() {
     for (server, way) in [(Server::LlamaCpp, Way::Continue), (Server::OpenAi, Way::Rest)] {
         let mut chat = cut(server, way);

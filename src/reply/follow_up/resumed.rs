@@ -12,6 +12,7 @@ use super::reading::{OnEvent, Reading, is_about_value};
 use crate::reply::assembly::Assembly;
 use crate::reply::call::Call;
 use crate::reply::cause::Outcome;
+use crate::reply::prefill::Prefill;
 use crate::reply::report::{PartReport, Report};
 use crate::reply::round::{Round, Way};
 use crate::reply::text::{Listener, Part};
@@ -150,7 +151,11 @@ impl Resumed {
         }
         let outcome = report.content.outcome;
         let is_new_answer = !report.calls.is_empty() || outcome == Outcome::Invalid;
-        if outcome <= Outcome::Cut || is_new_answer && matches!(self.start, Start::Nothing) {
+        let has_started_over = self.way == Way::Continue && assembly.content.prefill == Prefill::Replaced;
+        self.memory.cannot_continue |= has_started_over;
+        let is_behind =
+            has_started_over && outcome == Outcome::Cut && report.content.text.len() < self.earlier.text.len();
+        if outcome <= Outcome::Cut && !is_behind || is_new_answer && matches!(self.start, Start::Nothing) {
             self.switch(&mut tell);
             report.content.text = Reading::of(assembly).text;
             self.keep_notes(notes, &mut report.content.notes);
@@ -172,7 +177,7 @@ impl Resumed {
         notes.extend(of_answer);
     }
 
-    /// Puts the earlier content back, since this round's is broken or absent.
+    /// Puts the earlier content back, since this round's is broken, absent or only a shorter new start.
     fn go_back(&mut self, assembly: &mut Assembly, report: &mut Report, judge: Judge<'_>, on_event: OnEvent<'_>) {
         let own = Reading::of(assembly);
         let mut shown = Reading { parser: self.content().unwrap_or(&own.parser).clone(), text: String::new() };
