@@ -168,6 +168,13 @@ fn a_reasoning_item_is_followed_by_its_call_under_that_call_s_id() {
     ];
     let body = json!({"object": "response", "status": "completed", "output": items});
     assert_eq!(corrected(Dialect::OpenAiResponses, &body.to_string()).as_array().unwrap()[..2], items);
+
+    // A stored conversation has them already.
+    let mut chat = with_tools(Dialect::OpenAiResponses);
+    chat.first["conversation"] = "conv_1".into();
+    chat.gets(&body.to_string());
+    let input = chat.follows(Way::Correct).request()["input"].clone();
+    assert!(input[0]["type"] == "function_call_output" && input[1].is_null(), "{input}");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn a_continuation_that_breaks_the_schema_leaves_what_had_arrived_and_leads_to_re
     let report = chat.says(r#"ne": 3}], "verdict": "maybe"}"#, "stop");
     assert_eq!((report.outcome(), chat.shown().as_str()), (Outcome::Invalid, KEPT));
     assert!(report.content().value().is_err());
-    assert_eq!(report.content().salvage().unwrap().get::<u8>("/score"), Ok(4));
+    assert_eq!(report.content().completion().unwrap().get::<u8>("/score"), Ok(4));
     chat.follows(Way::Rest);
     assert_eq!(value(&chat.says(r#"{"issues": [{"line": 3}], "verdict": "pass"}"#, "stop")), WHOLE);
 }
@@ -145,6 +145,9 @@ fn an_answer_that_may_be_the_rest_or_something_else_is_not_merged() {
         // The rest of the list, or a new one.
         r#"{"score": 4, "issues": [{"line": 3}], "verdict": "pass"}"#,
         r#"{"score": 2, "issues": [{"line": 3}], "verdict": "pass"}"#,
+        r#"{"issues": [{"line": 3}, {"line": 1}], "verdict": "pass"}"#,
+        // The item that was cut, or the whole list, is missing.
+        r#"{"issues": [], "verdict": "pass"}"#,
         r#"{"verdict": "pass"}"#,
         r#"{"issues": [{"line": 3}]}"#,
         r#"{"issues": [{"line": 3}], "verdict": "maybe"}"#,
@@ -170,6 +173,53 @@ fn a_whole_new_answer_replaces_what_was_kept_and_is_never_mixed_with_it() {
 #[test]
 fn a_rest_that_was_cut_after_its_brace_does_not_close_the_whole() {
     let mut chat = cut(Server::OpenAi, Way::Rest);
-    let report = chat.says(r#"{"issues": [], "verdict": "pass"} but on second thoughts"#, "length");
+    let report = chat.says(r#"{"issues": [{"line": 3}], "verdict": "pass"} but on second thoughts"#, "length");
     assert!(report.outcome() == Outcome::Cut && report.content().value().is_err(), "{report}");
+}
+
+#[test]
+fn a_member_that_was_cut_must_come_even_if_it_is_optional() {
+    for text in [r#"{"a": 1, "b": "hel"#, r#"{"a": 1, "b": 2"#, r#"{"a": 1, "b":"#] {
+        for answer in ["{}", r#"{"a": 2}"#, r#"{"error": "I cannot go on"}"#] {
+            let mut chat = Chat::new(&json!({"properties": {"a": {}, "b": {}}}), Server::OpenAi);
+            chat.says(text, "length");
+            let follow_up = chat.follows(Way::Rest);
+            assert!(last_words(&follow_up).contains(r#"including "b""#), "{text}");
+            assert_eq!(follow_up.request()["response_format"]["json_schema"]["schema"]["required"], json!(["b"]));
+            assert_eq!(chat.says(answer, "stop").outcome(), Outcome::Invalid, "{text} {answer}");
+        }
+    }
+}
+
+#[test]
+fn a_continuation_that_joins_as_json_but_does_not_go_on_is_refused() {
+    let rows = [
+        (r#"{"a": 1, "b": 12 "#, "3}"),
+        (r#"{"a": 1, "b": "hello wor"#, r#"hello world"}"#),
+        (r#"{"a": 1, "b": "hello wor"#, r#"<think>hm</think>ld"}"#),
+        (r#"{"a": 1, "b": ["#, r#"{"a": 2, "b": []}"#),
+    ];
+    for (text, continuation) in rows {
+        let mut chat = Chat::new(&json!({"required": ["a"]}), Server::Vllm);
+        chat.says(text, "length");
+        chat.follows(Way::Continue);
+        assert_eq!(chat.says(continuation, "stop").outcome(), Outcome::Invalid, "{continuation}");
+        chat.follows(Way::Rest);
+    }
+}
+
+#[test]
+fn json_that_may_not_be_the_answer_is_never_kept() {
+    let mut chat = Chat::new(&grade(), Server::OpenAi);
+    chat.says(r#"The candidate wrote {"score": 5, "issues": ["#, "length");
+    chat.follows(Way::Again);
+
+    let mut chat = cut(Server::OpenAi, Way::Rest);
+    chat.says(r#"The candidate wrote {"verdict": "pass", "issues": ["#, "length");
+    assert_eq!(chat.shown(), KEPT);
+
+    let first = json!({"messages": [], "tools": [{"function": {"name": "f"}}]});
+    let mut chat = Chat::of(first, json_sofar::Reply::options().text_calls(true));
+    chat.says(r#"{"name": "f", "parameters": {"a": 1, "#, "length");
+    chat.follows(Way::Again);
 }

@@ -9,8 +9,8 @@ use crate::provider::server::Server;
 pub(crate) struct Messages {
     /// The member of a request that holds the conversation.
     pub(crate) conversation: &'static str,
-    /// Turns the items of that member into messages, where they may be something else.
-    pub(crate) as_messages: fn(Vec<Value>) -> Vec<Value>,
+    /// Brings the conversation of this request, with the messages that were added, into the form that is sent.
+    pub(crate) to_send: fn(&Value, Vec<Value>) -> Vec<Value>,
     pub(crate) user: fn(&str) -> Value,
     pub(crate) assistant: fn(&Turn<'_>) -> Vec<Value>,
     /// The result that tells the model why a call was not run.
@@ -29,7 +29,7 @@ impl Messages {
     /// What most dialects share. It has no form for calls.
     pub(super) const PLAIN: Self = Self {
         conversation: "messages",
-        as_messages: |items| items,
+        to_send: |_, messages| messages,
         user: |text| json!({"role": "user", "content": text}),
         assistant: |turn| vec![json!({"role": "assistant", "content": turn.text})],
         tool_error: |call, text| json!({"role": "tool", "tool_call_id": call.id(), "content": text}),

@@ -142,15 +142,15 @@ impl NextRequest {
             prompt.extend(texts.flat_map(|text| ["\n\n", text]).chain(["\n\n"]));
             return;
         }
-        let conversation = member_in_any_case(self.body(), messages.conversation);
-        let earlier = match conversation.take() {
+        let body = self.body();
+        let earlier = match member_in_any_case(body, messages.conversation).take() {
             Value::Array(earlier) => earlier,
             Value::Null => Vec::new(),
             lone => vec![lone],
         };
-        let earlier = (messages.as_messages)(earlier).into_iter();
-        let earlier = earlier.map(|message| message.as_str().map(messages.user).unwrap_or(message));
-        *conversation = earlier.chain(added.iter().cloned()).collect();
+        let earlier = earlier.into_iter().map(|message| message.as_str().map(messages.user).unwrap_or(message));
+        let conversation = (messages.to_send)(body, earlier.chain(added.iter().cloned()).collect());
+        *member_in_any_case(body, messages.conversation) = conversation.into();
     }
 
     /// Ends the conversation in `text` for the model to go on from. `None` unless the server is known to do so.

@@ -12,6 +12,7 @@ use super::reading::Reading;
 use super::turn::{ToolTurn, turn_of};
 use super::wording;
 use crate::provider::NextRequest;
+use crate::reply::assembly::Assembly;
 use crate::reply::cause::{Cause, Outcome};
 use crate::reply::reader::Reply;
 use crate::reply::report::Report;
@@ -38,7 +39,7 @@ impl Choice<'_> {
         if !report.calls().is_empty() {
             let is_lost =
                 report.calls().iter().any(|call| is_cut(call.outcome()) || call.error().is_some_and(is_of_wire));
-            return if is_lost { self.again() } else { self.correct_calls() };
+            return if is_lost { self.again() } else { self.correct_calls(&reading.text) };
         }
         let outcome = report.content().outcome();
         let has_join_failed = self.last_way() == Some(Way::Continue) && outcome > Outcome::Cut;
@@ -57,12 +58,17 @@ impl Choice<'_> {
         if let Some((next, text)) = is_open.then(|| self.by_prefill(&reading.text)).flatten() {
             return self.finish(Way::Continue, next, Start::Text(text));
         }
-        // A value in the midst of a sentence may be a quotation, which the model must not be told is its answer.
-        let is_answer = !reading.parser.is_tentative() && self.reply.assembly.content.options.pick != Pick::All;
-        match Finished::of(&reading.parser).filter(|_| is_open && is_answer) {
+        match Finished::of(&reading.parser).filter(|_| is_open && self.is_the_answer(&reading.parser)) {
             Some(finished) => self.rest(finished),
             None => self.again(),
         }
+    }
+
+    /// Whether an open value is surely the answer. It may be a quotation in a sentence, a call that is written as
+    /// content, or a list of our own making.
+    fn is_the_answer(&self, parser: &Parser) -> bool {
+        let Assembly { asked, schema, content, .. } = &self.reply.assembly;
+        !parser.is_tentative() && (schema.is_some() || !asked.has_tools()) && content.options.pick != Pick::All
     }
 
     fn last_way(&self) -> Option<Way> {
@@ -123,17 +129,21 @@ impl Choice<'_> {
     }
 
     fn correct(mut self, reading: &Reading) -> FollowUp {
-        let content = self.report.content();
-        let text =
-            self.reply.resumed.as_ref().and_then(|resumed| resumed.refused_text.as_ref()).unwrap_or(&reading.text);
-        let exchange = self.exchange(text, &wording::ask_to_correct(content));
+        let Assembly { asked, schema, content, .. } = &self.reply.assembly;
+        let exchange = if content.text.has_skipped() {
+            self.exchange(&String::from_utf8_lossy(content.text.bytes()), wording::WRITTEN_CALL)
+        } else {
+            let refused = self.reply.resumed.as_ref().and_then(|resumed| resumed.refused_text.as_ref());
+            let words = wording::ask_to_correct(self.report.content(), schema.is_none() && asked.has_tools());
+            self.exchange(refused.unwrap_or(&reading.text), &words)
+        };
         self.memory.corrections.extend(exchange);
         let next = self.conversation();
         self.finish(Way::Correct, next, Start::Nothing)
     }
 
-    fn correct_calls(mut self) -> FollowUp {
-        let (turn, messages) = (turn_of(self.reply, self.report.content().text(), self.request), self.first.messages());
+    fn correct_calls(mut self, text: &str) -> FollowUp {
+        let (turn, messages) = (turn_of(self.reply, text, self.request), self.first.messages());
         let turn = ToolTurn::new(turn, self.report, messages);
         self.memory.corrections.extend(turn.messages);
         self.memory.corrections.extend((messages.tool_results)(turn.results.into_iter().flatten().collect()));
@@ -169,7 +179,7 @@ fn narrow_schema(next: &mut NextRequest, finished: &Finished) {
         return;
     }
     *schema = narrowed(schema, finished);
-    if !takes_empty_schema && finished.is_object() && finished.list.is_none() && finished.missing().is_empty() {
+    if !takes_empty_schema && finished.is_object() && finished.missing().is_empty() {
         next.remove_schema();
     }
 }

@@ -14,9 +14,12 @@ use crate::{ErrorKind, Parser};
 pub(super) struct Finished {
     /// Holds the values, which the other fields know by their nodes.
     parser: Parser,
+    hasher: RandomState,
     members: HashMap<String, usize>,
     /// JSON text from the root's opening brace to the end of the last finished member. Empty if the root is an array.
     pub(super) members_text: String,
+    /// The key of the member that had begun and not ended.
+    pub(super) cut_member: Option<String>,
     pub(super) list: Option<List>,
 }
 
@@ -28,8 +31,10 @@ pub(super) struct List {
     items: Vec<usize>,
     /// The items as JSON text, with commas and no brackets.
     items_text: String,
-    /// Two of the items are equal, so one more of them may be data as well as a repeat.
-    pub(super) has_equal_items: bool,
+    /// The index of each item, by its hash.
+    indices: HashTable<usize>,
+    /// Another item had begun.
+    pub(super) has_cut_item: bool,
 }
 
 impl Finished {
@@ -47,19 +52,30 @@ impl Finished {
                 open = (Some(key), value);
             }
         }
-        let mut finished = Self { parser: parser.clone(), members, members_text, list: None };
-        finished.list = finished.list_in(open.0, open.1);
+        // The view lacks a value that cannot be shown yet, but the error names it.
+        let error = parser.value().err()?;
+        let mut cut_at = pointer_tokens(error.pointer())?;
+        let cut_member = (root.kind() == Kind::Object).then(|| cut_at.next()).flatten().map(String::from);
+        let cut_member = cut_member.filter(|key| !members.contains_key(key));
+        let hasher = RandomState::default();
+        let mut finished = Self { parser: parser.clone(), hasher, members, members_text, cut_member, list: None };
+        finished.list = finished.list_in(open.0, open.1, cut_at.next().is_some());
         (finished.list.is_some() || !finished.members.is_empty()).then_some(finished)
     }
 
-    fn list_in(&self, key: Option<&str>, array: View<'_>) -> Option<List> {
+    fn list_in(&self, key: Option<&str>, array: View<'_>, has_cut_item: bool) -> Option<List> {
         let items: Vec<_> = array.items().filter(|item| item.is_finished()).collect();
         let last = items.last()?;
+        let (mut indices, hash) = (HashTable::new(), |&index: &usize| items[index].hash_with(&self.hasher));
+        for (index, item) in items.iter().enumerate() {
+            indices.entry(hash(&index), |&other| items[other].equals(*item), hash).or_insert(index);
+        }
         let list = List {
             key: key.map(str::to_owned),
             items: items.iter().map(|item| item.node()).collect(),
             items_text: items.iter().map(View::to_string).collect::<Vec<_>>().join(","),
-            has_equal_items: has_equal_items(&items),
+            indices,
+            has_cut_item,
         };
         let are_containers = items.iter().all(|item| matches!(item.kind(), Kind::Object | Kind::Array));
         // Asking the parser finds `uniqueItems` behind any reference, and in a schema that we have only compiled.
@@ -87,29 +103,31 @@ impl Finished {
         Some(self.parser.view()?.beside(*self.members.get(key)?))
     }
 
-    pub(super) fn item(&self, index: usize) -> Option<View<'_>> {
+    /// The first finished item that equals `item`.
+    pub(super) fn index_of(&self, item: View<'_>) -> Option<usize> {
+        let is_equal = |&index: &usize| self.item(index).is_some_and(|earlier| earlier.equals(item));
+        self.list.as_ref()?.indices.find(item.hash_with(&self.hasher), is_equal).copied()
+    }
+
+    fn item(&self, index: usize) -> Option<View<'_>> {
         Some(self.parser.view()?.beside(*self.list.as_ref()?.items.get(index)?))
     }
 
     /// The members of the root that are yet to be written: the one that was cut, and the required ones after it.
     pub(super) fn missing(&self) -> Vec<String> {
-        let members = self.parser.view().into_iter().flat_map(View::members);
-        let cut = members.filter(|(_, value)| !value.is_finished()).map(|(key, _)| key.to_owned());
         let required = self.parser.missing().into_iter().filter_map(|pointer| {
             let mut tokens = pointer_tokens(&pointer)?;
             let key = tokens.next()?.into_owned();
             tokens.next().is_none().then_some(key)
         });
-        cut.chain(required).collect()
+        self.cut_member.iter().cloned().chain(required.filter(|key| Some(key) != self.cut_member.as_ref())).collect()
     }
 
     /// Whether `answer` is plainly a whole answer: it has all the finished members, and its list the same first item.
     pub(super) fn is_begun_again_by(&self, answer: View<'_>) -> bool {
         let restated = answer.members().filter(|(key, _)| self.members.contains_key(*key)).count();
-        let has_same_start = |list: &List| {
-            let first = list.key.as_ref().and_then(|key| answer.get(key)?.item(0));
-            first.zip(self.item(0)).is_some_and(|(first, earlier)| first.equals(earlier))
-        };
+        let has_same_start =
+            |list: &List| list.key.as_ref().and_then(|key| self.index_of(answer.get(key)?.item(0)?)) == Some(0);
         restated > 0 && restated == self.members.len() && self.list.as_ref().is_none_or(has_same_start)
     }
 
@@ -133,6 +151,11 @@ impl List {
         self.items.len()
     }
 
+    /// Whether two of the items are equal, so that one more of them may be data as well as a repeat.
+    pub(super) fn has_equal_items(&self) -> bool {
+        self.indices.len() < self.items.len()
+    }
+
     /// Writes it with its key, if it has one, and with no closing bracket.
     pub(super) fn write_open(&self, text: &mut String) {
         begin_value(text, self.key.as_deref());
@@ -149,14 +172,4 @@ pub(super) fn begin_value(text: &mut String, key: Option<&str>) {
     if let Some(key) = key {
         _ = write!(text, "{}:", Quoted(key));
     }
-}
-
-fn has_equal_items(items: &[View<'_>]) -> bool {
-    let (hasher, mut seen) = (RandomState::default(), HashTable::<View<'_>>::with_capacity(items.len()));
-    items.iter().any(|&item| {
-        let hash = item.hash_with(&hasher);
-        let is_seen = seen.find(hash, |other| other.equals(item)).is_some();
-        seen.insert_unique(hash, item, |item| item.hash_with(&hasher));
-        is_seen
-    })
 }

@@ -29,7 +29,11 @@ impl Memory {
             _ if is_hidden => {
                 let limit = limit.unwrap_or(used.unwrap_or(0).saturating_mul(2).max(LEAST_NEW_LIMIT));
                 (self.limit, self.renames_limit) = (Some(limit), true);
-                _ = write!(reason, " It sends a limit of {limit} tokens as `{}`.", next.limit_name());
+                let name = next.limit_name();
+                _ = match next.first.token_limits.as_slice() {
+                    [sent] if sent.name.as_deref() == Some(name) => write!(reason, " The server's own limit stays."),
+                    _ => write!(reason, " It sends a limit of {limit} tokens as `{name}`."),
+                };
             }
             Cause::TokenLimit | Cause::ReasoningLimit if doubles => {
                 self.limit = limit.or(used).map(|limit| limit.saturating_mul(2));

@@ -1,4 +1,4 @@
-//! Merges the answer to a [`Way::Rest`](super::Way::Rest) into what was finished, while it streams.
+//! Merges the answer to a `Way::Rest` into what was finished, while it streams.
 //!
 //! The answer has a parser of its own. Its events are written out again as JSON text, after the text of what was
 //! finished, and the parser of the whole reads that. So the whole is checked as any other answer is.
@@ -14,6 +14,8 @@ use crate::base::kind::Kind;
 use crate::tape::{Escaped, Segment, View, push_token};
 use crate::{Error, ErrorKind, Event, NoteKind, Parser, Schema};
 
+const MISPLACED_REPEAT: &str = "the rest of the list has earlier items again, which may be data or a repeat";
+
 #[derive(Debug, Clone)]
 pub(super) struct Merge {
     finished: Arc<Finished>,
@@ -27,8 +29,9 @@ pub(super) struct Merge {
     list: Progress,
     /// The answer has a member that was finished already, so it may be a whole answer and not the rest of one.
     has_restated: bool,
-    /// The index of the finished item that the answer's list began with.
-    first_repeat: Option<usize>,
+    /// The answer's list began with finished items.
+    has_repeated: bool,
+    has_new_item: bool,
     /// Why the answer cannot be merged.
     fault: Option<Error>,
 }
@@ -40,7 +43,8 @@ enum Progress {
     /// Its items so far repeat finished ones. The parser coerces them as those were, so that they can be compared.
     Repeating {
         parser: Box<Parser>,
-        count: usize,
+        /// The index of the finished item that must come next, once one has come.
+        next: Option<usize>,
     },
     /// Its items are new, or it has ended, or there is no list.
     Flowing,
@@ -48,12 +52,13 @@ enum Progress {
     Short,
 }
 
-/// The schema that the answer is read under. It only serves to find the answer in the text.
+/// The schema that the answer is read under. It asks for what was cut, which the first schema may not require.
 pub(super) fn answer_schema(finished: &Finished) -> Schema {
-    let schema = match finished.list.as_ref().map(|list| &list.key) {
-        Some(None) => json!({"type": "array"}),
-        Some(Some(key)) => json!({"type": "object", "required": [key], "properties": {key: {"type": "array"}}}),
-        None => json!({"type": "object"}),
+    let schema = match (&finished.cut_member, &finished.list) {
+        (None, Some(_)) => json!({"type": "array"}),
+        (Some(key), Some(_)) => json!({"type": "object", "required": [key], "properties": {key: {"type": "array"}}}),
+        (Some(key), None) => json!({"type": "object", "required": [key]}),
+        (None, None) => json!({"type": "object"}),
     };
     Schema::new(&schema).unwrap_or_else(|_| Schema::any())
 }
@@ -68,7 +73,8 @@ impl Merge {
             has_begun: false,
             depth: 0,
             has_restated: false,
-            first_repeat: None,
+            has_repeated: false,
+            has_new_item: false,
             fault: None,
         }
     }
@@ -129,7 +135,7 @@ impl Merge {
         self.depth = place.depth + 1;
         let finished = Arc::clone(&self.finished);
         if let Some(list) = finished.list.as_ref().filter(|_| self.is_list(place) && !self.is_stopped()) {
-            self.list = Progress::Repeating { parser: Box::new(finished.parser_in(list)), count: 0 };
+            self.list = Progress::Repeating { parser: Box::new(finished.parser_in(list)), next: None };
             self.write(on_event, |whole| list.write_open(whole));
         } else if self.is_written(place) {
             self.write(on_event, |whole| {
@@ -163,7 +169,10 @@ impl Merge {
             self.end_list(on_event);
         } else if self.depth_in_list(place) == Some(1) && matches!(self.list, Progress::Repeating { .. }) {
             self.compare(value, on_event);
+        } else if self.depth_in_list(place) == Some(1) && self.is_repeat(value) {
+            self.refuse_list(MISPLACED_REPEAT);
         } else if self.is_written(place) {
+            self.has_new_item |= self.depth_in_list(place) == Some(1);
             self.write(on_event, |whole| match has_begun {
                 true => whole.push(brackets(value.kind())[1]),
                 false => write_whole(whole, place.key, value),
@@ -177,37 +186,38 @@ impl Merge {
     /// Drops a leading item that repeats one of the last finished ones.
     fn compare(&mut self, item: View<'_>, on_event: OnEvent<'_>) {
         let finished = Arc::clone(&self.finished);
-        let (Some(list), Progress::Repeating { parser, count }) = (&finished.list, &mut self.list) else { return };
-        let candidates = self.first_repeat.map_or(0..list.len(), |first| first + *count..first + *count + 1);
-        let find = |item: View<'_>| {
-            candidates.clone().find(|&index| finished.item(index).is_some_and(|earlier| earlier.equals(item)))
-        };
-        let (item_depth, mut repeated) = (1 + usize::from(list.key.is_some()), find(item));
+        let (Some(list), Progress::Repeating { parser, next }) = (&finished.list, &mut self.list) else { return };
+        let (item_depth, mut repeated) = (1 + usize::from(list.key.is_some()), finished.index_of(item));
         _ = parser.push_with(format!("{item},"), |event| match event {
-            Event::Value { path, value } if path.depth() == item_depth => repeated = repeated.or_else(|| find(value)),
+            Event::Value { path, value } if path.depth() == item_depth => {
+                repeated = repeated.or(finished.index_of(value))
+            }
             _ => {}
         });
-        *count += 1;
-        self.first_repeat = self.first_repeat.or(repeated);
-        match repeated {
-            None if self.first_repeat.is_none() => {
-                self.list = Progress::Flowing;
+        match (repeated, *next) {
+            (None, None) => {
+                (self.list, self.has_new_item) = (Progress::Flowing, true);
                 self.write(on_event, |whole| write_whole(whole, None, item));
             }
-            Some(index) if !list.has_equal_items && index + 1 < list.len() => {}
-            Some(_) if !list.has_equal_items => {
-                self.list = Progress::Flowing;
-                self.whole.parser.note(NoteKind::RepeatedItems, on_event);
+            (Some(index), expected) if expected.is_none_or(|expected| expected == index) && !list.has_equal_items() => {
+                (*next, self.has_repeated) = (Some(index + 1), true);
+                if index + 1 == list.len() {
+                    self.list = Progress::Flowing;
+                    self.whole.parser.note(NoteKind::RepeatedItems, on_event);
+                }
             }
-            _ => self.refuse_repeat(),
+            _ => self.refuse_list(MISPLACED_REPEAT),
         }
     }
 
     fn end_list(&mut self, on_event: OnEvent<'_>) {
+        let has_cut_item = self.finished.list.as_ref().is_some_and(|list| list.has_cut_item);
+        let has_lost_item = has_cut_item && !self.has_new_item;
         match self.list {
             _ if self.is_stopped() => {}
-            Progress::Repeating { count: 1.., .. } => self.refuse_repeat(),
-            _ if self.first_repeat.is_some() && self.is_list_short() => self.list = Progress::Short,
+            Progress::Repeating { next: Some(_), .. } => self.refuse_list(MISPLACED_REPEAT),
+            _ if self.has_repeated && (has_lost_item || self.is_list_short()) => self.list = Progress::Short,
+            _ if has_lost_item => self.refuse_list("the rest of the list lacks the item that was cut"),
             _ => {
                 self.list = Progress::Flowing;
                 // The root is closed only once the answer is known to be complete.
@@ -218,13 +228,18 @@ impl Merge {
         }
     }
 
+    /// Whether a later item is a finished one again, in a list whose items have all been different.
+    fn is_repeat(&self, item: View<'_>) -> bool {
+        self.finished.list.as_ref().is_some_and(|list| !list.has_equal_items())
+            && self.finished.index_of(item).is_some()
+    }
+
     fn is_list_short(&self) -> bool {
         self.whole.parser.error().is_none() && self.whole.parser.clone().push("]").is_err()
     }
 
-    fn refuse_repeat(&mut self) {
-        let key = self.finished.list.as_ref().and_then(|list| list.key.clone());
-        self.refuse("the rest of the list begins with earlier items, which may be data or a repeat", key.as_deref());
+    fn refuse_list(&mut self, why: &str) {
+        self.refuse(why, self.finished.cut_member.clone().as_deref());
     }
 
     fn refuse(&mut self, why: &str, key: Option<&str>) {
@@ -240,12 +255,8 @@ impl Merge {
     /// If the answer cannot be merged.
     pub(super) fn end(&mut self, answer: Option<View<'_>>, on_event: OnEvent<'_>) -> Result<(), Error> {
         let finished = Arc::clone(&self.finished);
-        if self.has_restated
-            && finished.list.is_some()
-            && self.first_repeat.is_none()
-            && matches!(self.list, Progress::Flowing)
-        {
-            self.refuse("the answer began again, but its list did not: it may be the rest, or a new list", None);
+        if self.has_restated && self.has_new_item && !self.has_repeated {
+            self.refuse_list("the answer began again, but its list did not: it may be the rest, or a new list");
         }
         if let Some(fault) = self.fault.take() {
             let answer = answer.filter(|&answer| finished.is_begun_again_by(answer)).ok_or(fault)?;

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::choice::Choice;
 use super::plan::{FollowUp, Memory, Start};
+use super::reading::Reading;
 use super::resumed::{Resumed, size};
 use super::turn::{ToolTurn, turn_of};
 use crate::ErrorKind;
@@ -94,7 +95,7 @@ impl Reply {
     pub fn tool_turn(&self, first_request: &Value) -> Option<ToolTurn> {
         let report = self.report().filter(|report| !report.calls().is_empty())?;
         let messages = NextRequest::new(first_request, self.dialect(), self.server())?.messages();
-        Some(ToolTurn::new(turn_of(self, report.content().text(), first_request), &report, messages))
+        Some(ToolTurn::new(turn_of(self, &Reading::of(&self.assembly).text, first_request), &report, messages))
     }
 
     fn can_be_helped(&self, report: &Report) -> bool {

@@ -12,6 +12,7 @@ mod order;
 mod plan;
 mod reading;
 mod resumed;
+mod seam;
 mod turn;
 mod wording;
 

@@ -87,9 +87,10 @@ impl Narrowing<'_> {
 
         let Some(Value::Object(members)) = keywords.get_mut("properties") else { return fits };
         members.retain(|key, _| finished.member(key).is_none());
-        let list = finished.list.as_ref().and_then(|list| list.key.as_deref());
-        if let Some((key, schema)) = list.and_then(|key| Some((key, members.get_mut(key)?))) {
-            self.narrow(schema, false);
+        if let Some((key, schema)) = finished.cut_member.as_deref().and_then(|key| Some((key, members.get_mut(key)?))) {
+            if finished.list.is_some() {
+                self.narrow(schema, false);
+            }
             if let Value::Array(required) = keywords.entry("required").or_insert(Value::Array(Vec::new()))
                 && !required.iter().any(|name| name == key)
             {

@@ -1,7 +1,7 @@
 //! The content of all rounds so far, as one text.
 
 use crate::reply::assembly::Assembly;
-use crate::{Event, Parser};
+use crate::{Event, Parser, View};
 
 pub(super) type OnEvent<'a> = &'a mut dyn FnMut(Event<'_>);
 
@@ -37,7 +37,7 @@ impl Reading {
         let mut unheard = self.parser.clone();
         unheard.start_over(|_| {});
         _ = unheard.push_with(&text, |_| {});
-        if Shown::by(&unheard) == Shown::by(&self.parser) {
+        if shown(&unheard) == shown(&self.parser) {
             self.parser = unheard;
         } else {
             self.parser.start_over(&mut *on_event);
@@ -48,21 +48,17 @@ impl Reading {
     }
 }
 
-/// All that a listener has been told of a value.
-#[derive(Debug, PartialEq, Eq)]
-struct Shown {
-    json: String,
-    open_values: usize,
+/// All that a listener has been told of a value: its JSON, and how many values in it are open.
+fn shown(parser: &Parser) -> (Option<String>, usize) {
+    (parser.view().map(|view| view.to_string()), open_values(parser).count())
 }
 
-impl Shown {
-    fn by(parser: &Parser) -> Self {
-        let open = std::iter::successors(parser.view(), |value| {
-            value.items().last().or(value.members().last().map(|(_, last)| last))
-        })
-        .take_while(|value| !value.is_finished());
-        Self { json: parser.view().map(|view| view.to_string()).unwrap_or_default(), open_values: open.count() }
-    }
+/// From the root down.
+pub(super) fn open_values(parser: &Parser) -> impl Iterator<Item = View<'_>> {
+    let values = std::iter::successors(parser.view(), |value| {
+        value.items().last().or(value.members().last().map(|(_, last)| last))
+    });
+    values.take_while(|value| !value.is_finished())
 }
 
 pub(super) fn is_about_value(event: Event<'_>) -> bool {

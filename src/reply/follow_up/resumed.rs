@@ -9,6 +9,7 @@ use super::finished::Finished;
 use super::merge::{Merge, answer_schema};
 use super::plan::{FollowUp, Memory, Start};
 use super::reading::{OnEvent, Reading, is_about_value};
+use super::seam;
 use crate::reply::assembly::Assembly;
 use crate::reply::call::Call;
 use crate::reply::cause::Outcome;
@@ -16,7 +17,7 @@ use crate::reply::prefill::Prefill;
 use crate::reply::report::{PartReport, Report};
 use crate::reply::round::{Round, Way};
 use crate::reply::text::{Listener, Part};
-use crate::{Event, Note, Parser, Schema};
+use crate::{Error, Event, Note, Parser, Schema};
 
 type Judge<'a> = &'a dyn Fn(&Assembly) -> Report;
 
@@ -141,21 +142,24 @@ impl Resumed {
     ) -> Report {
         let mut tell =
             |part: Part<'_>, event: Event<'_>| listener.iter_mut().for_each(|on_event| on_event(part, event));
+        if let Start::Text(prefill) = &self.start
+            && let Err(fault) = seam::check(&self.earlier, prefill, &assembly.content)
+        {
+            refuse(assembly, fault);
+        }
         let mut report = judge(assembly);
         assembly.schema = self.schema.take();
-        let mut notes = Vec::new();
-        if let Some(mut merge) = self.merge.take() {
-            notes = report.content.notes.clone();
-            report = end_merge(&mut merge, report, assembly, judge, &mut |event| tell(Part::Content, event));
-            self.merge = Some(merge);
+        let notes = if self.merge.is_some() { report.content.notes.clone() } else { Vec::new() };
+        let is_usable = self.is_usable(&report, assembly);
+        if let Some(merge) = self.merge.as_mut().filter(|_| is_usable) {
+            let answer = report.content.value().ok().filter(|_| report.outcome == Outcome::Complete);
+            match merge.end(answer, &mut |event| tell(Part::Content, event)) {
+                Ok(()) => merge.whole.clone().put_in(assembly),
+                Err(fault) => refuse(assembly, fault),
+            }
+            report = judge(assembly);
         }
-        let outcome = report.content.outcome;
-        let is_new_answer = !report.calls.is_empty() || outcome == Outcome::Invalid;
-        let has_started_over = self.way == Way::Continue && assembly.content.prefill == Prefill::Replaced;
-        self.memory.cannot_continue |= has_started_over;
-        let is_behind =
-            has_started_over && outcome == Outcome::Cut && report.content.text.len() < self.earlier.text.len();
-        if outcome <= Outcome::Cut && !is_behind || is_new_answer && matches!(self.start, Start::Nothing) {
+        if is_usable && (self.merge.is_none() || report.content.outcome <= Outcome::Cut) {
             self.switch(&mut tell);
             report.content.text = Reading::of(assembly).text;
             self.keep_notes(notes, &mut report.content.notes);
@@ -169,6 +173,18 @@ impl Resumed {
         report
     }
 
+    /// Whether the round's own content is to extend or replace the earlier one.
+    fn is_usable(&self, report: &Report, assembly: &Assembly) -> bool {
+        let (own, outcome) = (&assembly.content, report.content.outcome);
+        match &self.start {
+            Start::Nothing => outcome <= Outcome::Invalid || !report.calls.is_empty(),
+            _ if outcome != Outcome::Cut => outcome == Outcome::Complete,
+            Start::Text(prefill) => own.prefill != Prefill::Replaced || own.text.bytes().len() >= prefill.len(),
+            // An open value in the midst of a sentence may be a quotation.
+            Start::Finished(_) => !own.text.parser().is_tentative(),
+        }
+    }
+
     /// A merged text is plain JSON, so the slips in what it was made from are noted only in the reports of those.
     fn keep_notes(&self, of_answer: Vec<Note>, notes: &mut Vec<Note>) {
         if matches!(self.start, Start::Finished(_)) && self.earlier_report.notes != *notes {
@@ -177,20 +193,22 @@ impl Resumed {
         notes.extend(of_answer);
     }
 
-    /// Puts the earlier content back, since this round's is broken, absent or only a shorter new start.
+    /// Puts the earlier content back, since this round's cannot be used.
     fn go_back(&mut self, assembly: &mut Assembly, report: &mut Report, judge: Judge<'_>, on_event: OnEvent<'_>) {
         let own = Reading::of(assembly);
         let mut shown = Reading { parser: self.content().unwrap_or(&own.parser).clone(), text: String::new() };
         shown.replace(self.earlier.text.clone(), on_event);
         self.refused_text = Some(own.text);
         self.earlier.clone().put_in(assembly);
-        let has_stopped = report.cause.is_some() || !report.calls.is_empty();
+        let has_stopped = report.outcome == Outcome::Cut || report.cause.is_some() || !report.calls.is_empty();
         if report.content.outcome != Outcome::Invalid && has_stopped && !matches!(self.start, Start::Nothing) {
             // It stopped before it added anything, so the answer is still as cut as it was.
             *report = judge(assembly);
             report.content.notes.clone_from(&self.earlier_report.notes);
         } else {
-            report.content.salvage = self.earlier_report.completion.clone().or(self.earlier_report.salvage.clone());
+            let earlier = &self.earlier_report;
+            report.content.completion = earlier.completion.clone().filter(|_| earlier.outcome != Outcome::Complete);
+            report.content.salvage = earlier.completion.clone().or(earlier.salvage.clone());
         }
     }
 
@@ -207,31 +225,16 @@ impl Resumed {
         // An open string can be longer from one round to the next without the answer getting anywhere.
         let is_furthest = size > memory.furthest && (has_grown || matches!(self.start, Start::Nothing));
         self.is_stuck = !has_grown;
-        memory.cannot_continue |= self.way == Way::Continue && !has_grown;
+        memory.cannot_continue |=
+            self.way == Way::Continue && (!has_grown || assembly.content.prefill == Prefill::Replaced);
         memory.stalls = if is_furthest { 0 } else { memory.stalls + usize::from(!has_grown) };
         memory.furthest = memory.furthest.max(size);
     }
 }
 
-/// The report on the merged answer. If that can be used, or is refused by the schema, it is left in `assembly`.
-fn end_merge(
-    merge: &mut Merge,
-    report: Report,
-    assembly: &mut Assembly,
-    judge: Judge<'_>,
-    on_event: OnEvent<'_>,
-) -> Report {
-    if report.content.outcome > Outcome::Cut {
-        return report;
-    }
-    let answer = report.content.value().ok().filter(|_| report.outcome == Outcome::Complete);
-    if let Err(fault) = merge.end(answer, on_event) {
-        assembly.content.text.fault = Some(fault);
-        assembly.content.text.is_unfinished = false;
-    } else {
-        merge.whole.clone().put_in(assembly);
-    }
-    judge(assembly)
+/// Makes the content invalid, however the provider ended it.
+fn refuse(assembly: &mut Assembly, fault: Error) {
+    (assembly.content.text.fault, assembly.content.text.is_unfinished) = (Some(fault), false);
 }
 
 fn round(way: Option<Way>, report: &Report) -> Round {

@@ -16,6 +16,9 @@ pub(super) const NO_TEXT: &str = "(no answer)";
 /// The tool result for a call that was cut.
 pub(super) const CUT_CALL: &str = "This call was cut off before its arguments ended, and was not run. Make it again.";
 
+pub(super) const WRITTEN_CALL: &str =
+    "Your answer has a tool call in its text, where it cannot be run. Call the tool itself.";
+
 /// Follows an assistant's message that holds what is finished.
 pub(super) fn ask_for_rest(finished: &Finished) -> String {
     let mut text = "Your answer was cut off, and the JSON above is the part that was saved. ".to_owned();
@@ -36,9 +39,11 @@ pub(super) fn ask_for_rest(finished: &Finished) -> String {
     text + " Do not repeat anything that was saved."
 }
 
-pub(super) fn ask_to_correct(part: &PartReport) -> String {
+/// `is_call_due` says that tools were offered, and no content was asked for.
+pub(super) fn ask_to_correct(part: &PartReport, is_call_due: bool) -> String {
+    let call = if is_call_due { "Call a tool, or reply" } else { "Reply" };
     format!(
-        "Your answer cannot be used:\n{}Reply with the whole corrected answer, as JSON and nothing else.",
+        "Your answer cannot be used:\n{}{call} with the whole corrected answer, as JSON and nothing else.",
         faults(part)
     )
 }
@@ -57,7 +62,11 @@ fn faults(part: &PartReport) -> String {
             _ if fault.pointer().is_empty() => write!(text, "- "),
             _ => write!(text, "- At {}: ", Quoted(fault.pointer())),
         };
-        _ = writeln!(text, "{}", fault.message());
+        _ = match fault.expected().zip(fault.found()).filter(|_| fault.keyword() == Some("type")) {
+            // The message goes on about coercion, which is for the programmer.
+            Some((expected, found)) => writeln!(text, "expected {expected}, found {found}"),
+            None => writeln!(text, "{}", fault.message()),
+        };
     }
     text
 }

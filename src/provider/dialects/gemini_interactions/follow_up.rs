@@ -6,7 +6,7 @@ use crate::provider::dialects::messages::{Messages, Token, Turn, TurnCall};
 
 pub(super) static MESSAGES: Messages = Messages {
     conversation: "input",
-    as_messages,
+    to_send,
     user: |text| json!({"type": "user_input", "content": [{"type": "text", "text": text}]}),
     assistant,
     tool_error: |call, text| json!({"type": "function_result", "call_id": call.id(), "name": call.name, "is_error": true, "result": text}),
@@ -15,11 +15,12 @@ pub(super) static MESSAGES: Messages = Messages {
     ..Messages::PLAIN
 };
 
-/// The input is steps, or else the content of one.
-fn as_messages(input: Vec<Value>) -> Vec<Value> {
+/// The first input may have been the content of one step, and not steps.
+fn to_send(_: &Value, input: Vec<Value>) -> Vec<Value> {
     let is_content =
         |item: &Value| matches!(item["type"].as_str(), Some("text" | "image" | "audio" | "video" | "document"));
-    if input.iter().any(is_content) { vec![json!({"type": "user_input", "content": input})] } else { input }
+    let (content, steps): (Vec<_>, Vec<_>) = input.into_iter().partition(is_content);
+    (!content.is_empty()).then(|| json!({"type": "user_input", "content": content})).into_iter().chain(steps).collect()
 }
 
 fn assistant(turn: &Turn<'_>) -> Vec<Value> {

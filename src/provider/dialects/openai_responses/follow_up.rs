@@ -6,10 +6,20 @@ use crate::provider::dialects::messages::{Messages, Turn, TurnCall};
 
 pub(super) static MESSAGES: Messages = Messages {
     conversation: "input",
+    to_send,
     assistant: |turn| with_reasoning(turn).unwrap_or_else(|| without_ids(turn)),
     tool_error: |call, text| json!({"type": "function_call_output", "call_id": call.id(), "output": text}),
     ..Messages::PLAIN
 };
+
+/// The server has added the input and the reply to a stored `conversation`, so only what follows them is sent.
+fn to_send(request: &Value, mut input: Vec<Value>) -> Vec<Value> {
+    let is_of_reply = |item: &Value| item["role"] == "assistant" || item["type"] == "function_call";
+    if let Some(last) = input.iter().rposition(is_of_reply).filter(|_| !request["conversation"].is_null()) {
+        input.drain(..=last);
+    }
+    input
+}
 
 /// The reply's own items. A reasoning item is refused unless the item that followed it comes too, under its id.
 fn with_reasoning(turn: &Turn<'_>) -> Option<Vec<Value>> {
