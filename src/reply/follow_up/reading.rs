@@ -42,7 +42,11 @@ impl Reading {
         } else {
             self.parser.start_over(&mut *on_event);
             // `Restart` does not take back prose and reasoning, so they are not told again.
-            _ = self.parser.push_with(&text, |event| is_about_value(event).then(|| on_event(event)).unwrap_or(()));
+            _ = self.parser.push_with(&text, |event| {
+                if is_about_value(event) {
+                    on_event(event);
+                }
+            });
         }
         self.text = text;
     }

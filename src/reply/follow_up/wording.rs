@@ -21,7 +21,7 @@ pub(super) const WRITTEN_CALL: &str =
 
 /// Follows an assistant's message that holds what is finished.
 pub(super) fn ask_for_rest(finished: &Finished) -> String {
-    let mut text = "Your answer was cut off, and the JSON above is the part that was saved. ".to_owned();
+    let mut text = "Your answer is not finished, so go on with it. ".to_owned();
     let missing: Vec<_> = finished.missing().iter().map(|key| Quoted(key).to_string()).collect();
     _ = match (finished.is_object(), missing.is_empty()) {
         (false, _) => write!(text, "Reply with a JSON array of only the remaining items."),
@@ -36,7 +36,7 @@ pub(super) fn ask_for_rest(finished: &Finished) -> String {
         let name = list.key.as_deref().map_or("The array".to_owned(), |key| Quoted(key).to_string());
         _ = write!(text, " {name} was cut after item {}, so begin it with item {}.", list.len(), list.len() + 1);
     }
-    text + " Do not repeat anything that was saved."
+    text + " Do not repeat what is above."
 }
 
 /// `is_call_due` says that tools were offered, and no content was asked for.
