@@ -89,5 +89,6 @@ mod reply_tests;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/model-text.md")]
 #[doc = include_str!("../docs/providers.md")]
+#[doc = include_str!("../docs/follow-ups.md")]
 #[cfg_attr(feature = "schemars", doc = include_str!("../docs/clients.md"))]
 struct Manual;

@@ -107,7 +107,6 @@ impl Candidates {
         }
         list.count = self.reader.document.tape.top().count;
         let text = self.transcript.candidate().to_vec();
-        self.transcript.release(false, &self.reader, listener);
         self.reader.begin();
         (self.state, self.current.is_json) = (State::Reading, true);
         self.run(&text, listener);

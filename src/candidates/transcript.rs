@@ -35,7 +35,7 @@ impl Transcript {
     pub(super) fn end_candidate(&mut self, listener: &Dynamic<'_>) {
         if self.0.is_some() || listener.0.is_some() {
             let untold = self.0.get_or_insert_default();
-            untold.end = Some(untold.kept.len());
+            untold.end.get_or_insert(untold.kept.len());
         }
     }
 

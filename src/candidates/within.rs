@@ -143,11 +143,12 @@ impl Candidates {
     }
 
     /// Whether the candidate's text is told as prose if it is not the value. JSON that opens the reply never is, which
-    /// spares a copy of most values.
+    /// spares a copy of most values, and nor is an item of a list.
     #[inline]
     pub(super) fn may_be_prose(&self) -> bool {
         let Candidate { opening, is_root_type, follows_prose, .. } = self.current;
-        !(opening == Opening::Reply && is_root_type && !follows_prose && self.reader.lexer.is_committed())
+        let opens_reply = opening == Opening::Reply && is_root_type && !follows_prose;
+        !((opens_reply && self.reader.lexer.is_committed()) || (self.list.is_some() && self.current.is_json))
     }
 
     #[inline]
