@@ -7,6 +7,7 @@
 //! |---|---|
 //! | A provider's HTTP response body, or a client library's deltas | [`Reply`], which ends in a [`Report`] with the [`Cause`] of a cut |
 //! | Only the model's text | [`Parser`] |
+//! | A reply that was cut or is invalid | [`Reply::follow_up`], which writes the request that gets the rest |
 //! | A request that is yet to be sent | [`check_request`] |
 //!
 //! ```
