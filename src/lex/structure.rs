@@ -146,9 +146,8 @@ impl Lexer {
         let (literal, spelling) = LITERALS[usize::from(self.literal)];
         for &letter in &spelling.as_bytes()[input.offset() - self.token..] {
             if input.peek()? != letter {
-                return Ok(
-                    input.apart(|input| self.begin_word(&spelling[..input.offset() - self.token], &mut input.state))
-                );
+                input.apart(|input| self.begin_word(&spelling[..input.offset() - self.token], &mut input.state));
+                return Ok(());
             }
             input.advance(1);
         }
