@@ -41,6 +41,11 @@ impl Lexer {
         input.advance(usize::from(std::mem::take(&mut self.pending).length == 0));
     }
 
+    /// Whether a whole character waits that has already left the input.
+    pub(crate) fn has_pending(&self) -> bool {
+        self.pending.length > 0 && u32::from(self.pending.length) == self.pending.bytes[0].leading_ones()
+    }
+
     /// Where the next character begins.
     pub(super) fn character_offset(&self, input: &Input<'_>) -> usize {
         input.offset() - self.pending.len()

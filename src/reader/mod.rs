@@ -171,7 +171,8 @@ impl Reader {
 
     /// Lexes on in a value that was refused, only to find its end.
     pub(crate) fn discard(&mut self, bytes: &[u8]) -> (usize, Progress) {
-        match self.lexer.read(bytes, &mut Discard) {
+        // A character that waits is read by itself, as it would be if a chunk had ended after it.
+        match self.lexer.read(if self.lexer.has_pending() { b"" } else { bytes }, &mut Discard) {
             (taken, Stop::Starved | Stop::Halted) => (taken, Progress::Open),
             (taken, Stop::Ended) => (taken, Progress::Ended),
             (taken, Stop::Faulted) => (taken, Progress::Broken(self.document.fault_error(&self.lexer))),
