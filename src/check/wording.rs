@@ -35,20 +35,13 @@ pub(super) fn of_scalar(table: &Table, nodes: &[NodeId], subject: Subject<'_>) -
         return Reason::new(nodes[0], "", "no value", &found)
             .worded(format!("the schema allows no value here, found {found}"));
     }
-    let admits = |class| matches!(subject, Subject::Begun(Class::String)) && table.admits(nodes[0], class);
-    let slip = match () {
-        () if admits(Class::Array) => ": only coercion unpacks a string, and only if it holds an array in JSON",
-        () if admits(Class::Object) => ": only coercion unpacks a string, and only if it holds an object in JSON",
-        () if admits(Class::Number) => ": only coercion reads a number in quotes, and only if it is spelled as one",
-        () => "",
-    };
     let keyword = if listed && (table.admits(nodes[0], class) || expected.len() > 1) {
         table.listing_keyword(nodes[0])
     } else {
         "type"
     };
     let expected = list(expected, "or");
-    Reason::new(nodes[0], keyword, &expected, &found).worded(format!("expected {expected}, found {found}{slip}"))
+    Reason::new(nodes[0], keyword, &expected, &found)
 }
 
 /// `None` where it is the type or an `enum` that the scalar fails, which is best told by all that is allowed.

@@ -242,6 +242,8 @@ impl<'s, 'a> Draft<'s, 'a> {
         self.open.is_some_and(|open| match (open.child, open.cutoff.tape.open_child(open.depth)) {
             (Child::Literal(literal), _) => item.class() == literal.into(),
             (_, Some(child)) => child.may_become(item, open.in_doubt.unwrap_or(usize::MAX)),
+            // A string that must be a listed one is not shown while it is open.
+            (Child::String(_), None) => item.as_str().is_some_and(|it| it.starts_with(open.cutoff.tape.tip_text())),
             (_, None) => item.class() == Class::Number,
         })
     }

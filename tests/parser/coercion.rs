@@ -200,6 +200,20 @@ fn a_value_that_is_invented_follows_the_text_that_is_held_back() {
 }
 
 #[test]
+fn a_listed_string_that_is_held_back_is_completed_as_a_unique_item() {
+    let unique = r#"{"uniqueItems": true, "minItems": 2, "items": {"enum": ["ab", "cd"]}}"#;
+    for (text, wanted) in [(r#"["a"#, r#"["ab","cd"]"#), (r#"["c"#, r#"["cd","ab"]"#)] {
+        assert_eq!(fed(unique, text).complete().unwrap().to_string(), wanted);
+    }
+}
+
+#[test]
+fn only_a_string_that_begins_as_a_number_is_told_how_to_spell_one() {
+    let messages = ["4/5", "high"].map(|text| fed(IDS, format!("[\"{text}\"]")).finish().unwrap_err().to_string());
+    assert!(messages[0].contains("spelled exactly") && !messages[1].contains("in quotes"), "{messages:?}");
+}
+
+#[test]
 fn a_view_shows_only_the_coerced_value() {
     let rows = [
         (r#"{"score": "4"#, "{}"),

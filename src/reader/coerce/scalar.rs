@@ -15,6 +15,8 @@ use crate::tape::Tip;
 /// The most white space that a string may have around what it stands for.
 pub(super) const MOST_PADDING: usize = 256;
 
+const NOT_A_NUMBER: &str = "a number in quotes is read only if it is spelled exactly as one";
+
 /// A scalar to give the document.
 #[derive(Debug, Clone, Copy)]
 enum Reading<'a> {
@@ -64,7 +66,13 @@ impl Coercer<'_, '_> {
                 return self.open_json(bytes, met);
             }
             if has_ended || !may_be_scalar {
+                let looks_numeric = text.starts_with(|first: char| first.is_ascii_digit())
+                    && !(has_ended && self.number_in(text).is_some());
+                let remark = (looks_numeric && self.admits(Class::Number)).then_some(NOT_A_NUMBER);
                 self.end_string(text, has_ended);
+                if let Some(remark) = remark {
+                    self.document.refusal = self.document.refusal.take().map(|error| error.with_remark(remark));
+                }
                 return self.attend();
             }
             self.coercion.text = bytes;
@@ -93,13 +101,17 @@ impl Coercer<'_, '_> {
         Some((*first == trimmed || fits.iter().all(|fit| fit == first)).then(|| (*first).to_owned()))
     }
 
+    fn number_in(&self, text: &str) -> Option<Spelling> {
+        spelling_of(text).filter(|_| text.len() <= self.lexer.limits().number)
+    }
+
     fn end_string(&mut self, text: &str, has_ended: bool) {
         if !has_ended {
             return self.retake(Reading::Prefix(text), None);
         }
         let boolean = [("true", Literal::True), ("false", Literal::False)].into_iter();
         let boolean = boolean.filter(|(word, _)| word.eq_ignore_ascii_case(text)).map(|(_, literal)| literal).next();
-        let unquoted = match (spelling_of(text).filter(|_| text.len() <= self.lexer.limits().number), boolean) {
+        let unquoted = match (self.number_in(text), boolean) {
             (Some(spelling), _) if self.admits(Class::Number) => Some(Reading::Number(text, spelling)),
             (_, Some(literal)) if self.admits(literal.into()) => Some(Reading::Literal(literal)),
             _ => None,
