@@ -64,6 +64,10 @@ impl Decoder {
         self.state.as_ref().is_none_or(|state| state.may_omit_reason())
     }
 
+    pub(super) fn skips(&self, name: &[u8]) -> bool {
+        self.state.as_ref().is_some_and(|state| state.skips(name))
+    }
+
     pub(super) fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>) {
         if self.has_envelopes || !self.has_understood {
             let is_row = !context.is_sse && envelope::is_row(event);

@@ -62,6 +62,7 @@ pub(super) fn max_depth(limits: &Limits) -> usize {
 }
 
 impl Events {
+    #[inline(always)]
     pub(super) fn new(dialect: Option<Dialect>, choice: u64, limits: &Limits, learns_frames: bool) -> Self {
         let mut memory = Memory::default();
         memory.choice.0 = choice;
@@ -191,6 +192,7 @@ impl Events {
         let context = Context { name: fields.name, is_sse: true, is_last };
         match data.trim_ascii() {
             [] => Ok(()),
+            _ if self.decoder.skips(context.name) => Ok(()),
             b"[DONE]" => self.end(data, sink),
             [b'{', ..] => self.parse(data, context, start.filter(|_| !is_last).map(|start| (event, start)), sink),
             text if errors::names_error(context.name) => self.fail(String::from_utf8_lossy(text).into_owned(), sink),

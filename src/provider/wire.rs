@@ -25,6 +25,7 @@ pub(crate) struct Wire {
 }
 
 impl Wire {
+    #[inline(always)]
     pub(crate) fn new(dialect: Option<Dialect>, choice: u64, limits: &Limits, learns_frames: bool) -> Self {
         // The index holds offsets in 32 bits.
         let max_event = limits.event.min(i32::MAX as usize);

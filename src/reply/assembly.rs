@@ -36,6 +36,7 @@ pub(super) struct Assembly {
 }
 
 impl Assembly {
+    #[inline(always)]
     pub(super) fn new(schema: Option<&Schema>, asked: Arc<Asked>, options: ParserOptions, text_calls: bool) -> Self {
         Self {
             content: Content::new(schema, &asked, options, text_calls),

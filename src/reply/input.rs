@@ -44,6 +44,7 @@ enum Route {
 }
 
 impl Input {
+    #[inline(always)]
     pub(super) fn new(source: Source, wire: Wire, limits: &Limits) -> Self {
         let route = match source {
             Source::Provider | Source::Dialect(_) => Route::Wire,

@@ -60,6 +60,7 @@ pub(super) struct Setup {
 }
 
 impl Reply {
+    #[inline(always)]
     pub(super) fn from_parts(setup: Setup, assembly: Assembly) -> Self {
         let limits = &assembly.content.options.limits;
         let wire = Wire::new(setup.source.dialect(), setup.choice as u64, limits, !setup.parses_every_event);

@@ -46,6 +46,7 @@ pub(super) struct Text {
 }
 
 impl Text {
+    #[inline(always)]
     pub(super) fn new(parser: Parser) -> Self {
         let (bytes, supplied, skipped) = Default::default();
         Self {

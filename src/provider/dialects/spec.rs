@@ -120,6 +120,11 @@ pub(crate) struct Context<'a> {
 pub(crate) trait Decode: CloneDecode + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn read(&mut self, event: Node<'_>, context: Context<'_>, out: &mut Emitter<'_>);
 
+    /// Whether a server-sent event with this name never says anything new, so that it need not be parsed.
+    fn skips(&self, _name: &[u8]) -> bool {
+        false
+    }
+
     /// Whether `[DONE]` shows a normal finish where no reason was given.
     fn may_omit_reason(&self) -> bool {
         false

@@ -81,8 +81,14 @@ impl Decode for Responses {
                 begin_message(event, out);
                 self.end(event, "", out);
             }
-            _ => {}
+            [_, ..] => out.skip(),
+            [] => {}
         }
+    }
+
+    fn skips(&self, name: &[u8]) -> bool {
+        let kind = name.strip_prefix(b"response.").unwrap_or_default();
+        matches!(kind, b"in_progress" | b"content_part.added" | b"content_part.done")
     }
 }
 
