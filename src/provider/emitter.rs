@@ -122,6 +122,9 @@ impl<'a> Emitter<'a> {
         if self.memory.is_closed {
             self.fail(unreadable::second_message());
         }
+        if let (choice @ 1.., false) = self.memory.choice {
+            self.fail(unreadable::no_choice(choice));
+        }
         self.memory.has_output = true;
     }
 

@@ -305,9 +305,7 @@ impl Events {
     pub(super) fn check_understood(&mut self) -> Result<(), Error> {
         match (self.stranger.take(), self.memory.choice) {
             (Some(error), _) if !self.decoder.has_understood => Err(error),
-            (_, (choice, false)) if self.memory.has_choices || choice > 0 && self.memory.is_closed => {
-                Err(unreadable::because(format!("the body has no choice with the index {choice}")))
-            }
+            (_, (choice, false)) if self.memory.has_choices => Err(unreadable::no_choice(choice)),
             _ => Ok(()),
         }
     }

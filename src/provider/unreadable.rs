@@ -18,6 +18,10 @@ pub(super) fn second_message() -> Error {
     because("a second message begins in it, as when a gateway starts again or a file holds several replies")
 }
 
+pub(super) fn no_choice(index: u64) -> Error {
+    because(format!("the body has no choice with the index {index}"))
+}
+
 pub(super) fn too_large(limit: usize) -> Error {
     Error::new(ErrorKind::Limit, format!("an event is longer than the limit of {limit} bytes (`Limits::event`)"))
 }

@@ -2,10 +2,11 @@
 
 use super::assembly::{Assembly, Feed};
 use super::call::CallEnding;
+use super::content::Content;
 use super::prefill::Prefill;
 use super::text::{Part, is_alone, trial};
-use crate::NoteKind;
 use crate::provider::{Stop, announces_calls};
+use crate::{Event, NoteKind, Schema};
 
 /// What was found as the parts ended.
 #[derive(Debug, Clone, Default)]
@@ -80,17 +81,38 @@ impl Feed<'_, '_> {
         _ = content.watch(true, asked, calls, listener);
 
         // A server that splits reasoning off takes an answer with no reasoning before it for reasoning.
-        let is_empty =
-            content.prefill == Prefill::None && calls.is_empty() && content.text.bytes().trim_ascii().is_empty();
-        let may_be_answer = matches!(reasoning.trim_ascii_start(), [b'{' | b'[' | b'`', ..])
-            && reasoning.len() < content.options.limits.text;
-        if stop == Some(Stop::Normal) && is_empty && may_be_answer && !content.options.mode.strict {
-            let parser = trial(content.options, schema.as_ref(), reasoning, true);
+        let may_be_misplaced = stop == Some(Stop::Normal) && content.prefill == Prefill::None && calls.is_empty();
+        if may_be_misplaced && !content.options.mode.strict && !content.text.parser().has_begun() {
+            let Some(thoughts) = only_reasoning(content, reasoning) else { return };
+            let parser = trial(content.options, schema.as_ref(), &thoughts, true);
             if parser.value().is_ok() && is_alone(&parser) {
                 content.text.start_over(Part::Content, listener);
+                content.text.skip_to(content.text.bytes().len());
                 content.text.note(NoteKind::AnswerInReasoning, Part::Content, listener);
-                _ = content.text.supply(reasoning, Part::Content, listener);
+                _ = content.text.supply(&thoughts, Part::Content, listener);
             }
         }
     }
+}
+
+/// The reasoning beside the content and in closed blocks within it, if there is nothing else and it opens like JSON.
+fn only_reasoning(content: &Content, beside: &[u8]) -> Option<Vec<u8>> {
+    let around = content.text.parser().surroundings();
+    if around.prose_before
+        || around.in_reasoning
+        || content.text.has_skipped()
+        || beside.len() >= content.options.limits.text
+    {
+        return None;
+    }
+    let (mut thoughts, mut has_prose) = (beside.to_vec(), false);
+    let mut gather = |event: Event<'_>| match event {
+        Event::Reasoning { text, .. } => thoughts.extend_from_slice(text.as_bytes()),
+        Event::Prose { text, .. } => has_prose |= !text.trim().is_empty(),
+        _ => has_prose = true,
+    };
+    let mut parser = content.options.build(&Schema::any());
+    _ = parser.push_with(content.text.bytes(), &mut gather);
+    _ = parser.finish_with(&mut gather);
+    (!has_prose && matches!(thoughts.trim_ascii_start(), [b'{' | b'[' | b'`', ..])).then_some(thoughts)
 }

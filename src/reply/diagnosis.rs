@@ -13,7 +13,7 @@ pub(super) fn message(report: &Report, assembly: &Assembly, closing: &Closing, o
     if report.outcome == Outcome::Complete {
         return "The reply is complete.".into();
     }
-    let what = what_happened(report, closing);
+    let what = what_happened(report, assembly, closing);
     match report.cause {
         Some(cause) => format!("{what} {}", why(cause, report, assembly, closing, origin)).into(),
         None if assembly.asked.request.is_schema_stray && !report.content.violations().is_empty() => {
@@ -24,7 +24,7 @@ pub(super) fn message(report: &Report, assembly: &Assembly, closing: &Closing, o
     }
 }
 
-fn what_happened(report: &Report, closing: &Closing) -> String {
+fn what_happened(report: &Report, assembly: &Assembly, closing: &Closing) -> String {
     if let Some(error) = report.error().filter(|_| report.cause.is_none()) {
         return format!("Reading stopped at a limit: {error}.");
     }
@@ -44,6 +44,7 @@ fn what_happened(report: &Report, closing: &Closing) -> String {
         None if part.position.is_some() => "A call".to_owned(),
         None => "The reply".to_owned(),
     };
+    let has_reasoned = !assembly.reasoning.is_empty() || assembly.content.text.parser().surroundings().has_reasoning;
     match (part.outcome, part.error()) {
         (Outcome::Cut, Some(error)) if error.offset().is_none() => format!("{subject} may not be whole: {error}."),
         (Outcome::Cut, _) if part.completion().is_none() => {
@@ -51,6 +52,9 @@ fn what_happened(report: &Report, closing: &Closing) -> String {
         }
         (Outcome::Cut, _) => format!("{subject} was cut{}.", place(part)),
         (Outcome::Invalid, Some(error)) => format!("{subject} is invalid: {error}."),
+        (Outcome::NoJson, _) if report.cause.is_none() && has_no_value && has_reasoned => {
+            format!("{subject} holds no JSON outside its reasoning.")
+        }
         (Outcome::NoJson, _) if report.cause.is_none() && !part.text.trim().is_empty() => {
             format!("{subject} holds no JSON, only prose: \"{}\"", Excerpt(part.text.trim(), 60))
         }

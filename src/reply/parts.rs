@@ -57,8 +57,8 @@ pub(super) fn call_report(call: &Call, assembly: &Assembly, closing: &Closing) -
         report.refuse(Error::new(ErrorKind::Wire, "the provider never named the call's tool"));
     }
     let around = call.parser().surroundings();
-    if around.prose_before && around.prose_after && report.outcome == Outcome::Complete {
-        report.refuse(Error::new(ErrorKind::Syntax, "its arguments are prose, with JSON only in the midst of it"));
+    if (around.prose_before || around.prose_after || around.has_reasoning) && report.outcome == Outcome::Complete {
+        report.refuse(Error::new(ErrorKind::Syntax, "its arguments have prose or reasoning beside the JSON"));
     }
     report
 }

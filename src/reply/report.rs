@@ -196,6 +196,7 @@ impl PartReport {
     }
 
     /// The whole value, or for a cut part a valid one with marks. `None` for other outcomes, and where none was found.
+    /// After a follow-up whose answer cannot be used, that of the cut content before it stays, whatever the outcome.
     pub fn completion(&self) -> Option<&Completion<'static>> {
         self.completion.as_ref()
     }

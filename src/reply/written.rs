@@ -101,6 +101,10 @@ impl Scanner {
                 self.state = State::Prose;
                 Some(Step::Call(name, b"{".to_vec()))
             }
+            State::Between if rest.is_empty() && is_last && text.trim_ascii_end().ends_with(b",") => {
+                self.state = State::Prose;
+                Some(Step::Unreadable(start..start))
+            }
             _ if rest.is_empty() => None,
             State::Prose => self.in_prose(rest, is_in_prose, is_last),
             &mut State::Header(length) => self.in_header(rest, length, is_last),

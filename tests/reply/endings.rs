@@ -160,6 +160,10 @@ fn another_choice_can_be_read_and_usage_is_shared_by_those_that_were_cut() {
     assert_eq!(summary(&read_with(&options, body("stop").to_string())), "cut token-limit | [1]");
     assert_eq!(summary(&read_with(&options, body("length").to_string())), "cut hidden-limit | [1]");
     assert_eq!(summary(&read_with(&options.clone().choice(1), body("stop").to_string())), "complete | [2]");
+    assert_eq!(
+        summary(&read_with(&options.clone().choice(1), r#"{"response": "[]", "done": true}"#)),
+        "failed provider-error | -"
+    );
     assert!(read_with(&options.choice(2), body("stop").to_string()).message().contains("no choice with the index 2"));
 }
 
@@ -168,5 +172,9 @@ fn reasoning_that_is_the_value_alone_stands_for_missing_content() {
     let verdict = |thought: &str, reason| summary(&read(sse([delta(json!({"reasoning": thought})), finish(reason)])));
     assert_eq!(verdict(WHOLE, "stop"), r#"complete | {"a":1}"#);
     assert_eq!(verdict("{\"a\":1} maybe", "stop"), "no-json | -");
+    let tagged = |text: &str| read(sse([content(text), finish("stop")]));
+    assert_eq!(summary(&tagged("<think>{\"a\":1}</think>\n")), r#"complete | {"a":1}"#);
+    assert_eq!(tagged("<think>{\"a\":1}</think>No.").message(), "The reply holds no JSON outside its reasoning.");
+    assert_eq!(summary(&tagged("<think>{\"a\":1}")), "no-json | -");
     assert_eq!(verdict(WHOLE, "length"), "no-json reasoning-limit | -");
 }

@@ -55,7 +55,7 @@ fn arguments_that_were_not_read_never_become_an_empty_object() {
 
 #[test]
 fn arguments_are_an_object_and_no_sentence() {
-    for arguments in ["5", "[1]", "Use {\"a\": 1} maybe"] {
+    for arguments in ["5", "[1]", "{\"a\": 1} or not", "{\"a\": 1}</think>{\"a\": 2}"] {
         let body = sse([call(json!({"function": {"name": "f", "arguments": arguments}})), finish("tool_calls")]);
         assert!(read(body).calls()[0].value().is_err(), "{arguments}");
     }

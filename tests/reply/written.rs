@@ -55,6 +55,11 @@ fn only_a_whole_and_valid_one_is_complete() {
         (tag(r#"{"a":1}, "b":2}}"#), "stop", "invalid | - | f invalid -"),
         (tag(r#"{"a":1}}</tool_call> but no"#), "length", r#"cut token-limit | - | f cut {"a":1}"#),
         (tag(r#"{"a":1}}</tool_call> no.</think>I cannot."#), "stop", "no-json | -"),
+        (
+            r#"[TOOL_CALLS][{"name": "f", "arguments": {"a":1}},"#.to_owned(),
+            "stop",
+            r#"invalid | - | f complete {"a":1}"#,
+        ),
         (r#"[TOOL_CALLS]wipe[ARGS]{}"#.to_owned(), "stop", "invalid | - | wipe invalid -"),
     ];
     for (text, reason, expected) in cases {

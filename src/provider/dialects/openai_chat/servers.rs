@@ -30,15 +30,15 @@ pub(super) fn of_request(clues: &Clues) -> Option<Server> {
 pub(super) fn of_event(event: Node<'_>, choice: Node<'_>) -> Option<Server> {
     let [id, fingerprint, timings, groq, provider] =
         event.pick(["id", "system_fingerprint", "timings", "x_groq", "provider"]);
-    let has_key = |holder: Node<'_>, name| holder.members().any(|(key, _)| key.is(name));
+    let has_key = |holder: Node<'_>, name: &[u8]| holder.members().any(|(key, _)| key.spelling() == name);
     let signs = [
         (Server::OpenRouter, provider.is_string() && id.bytes().starts_with(b"gen-")),
         // Its fingerprint is its build number and its commit.
         (Server::LlamaCpp, timings.exists() || matches!(*fingerprint.bytes(), [b'b', b'0'..=b'9', ..])),
         (Server::Ollama, fingerprint.is("fp_ollama")),
         (Server::Groq, groq.exists()),
-        (Server::Sglang, has_key(choice, "matched_stop")),
-        (Server::Vllm, has_key(event, "prompt_token_ids")),
+        (Server::Sglang, has_key(choice, b"matched_stop")),
+        (Server::Vllm, has_key(event, b"prompt_token_ids")),
     ];
     signs.into_iter().find_map(|(server, shows)| shows.then_some(server))
 }
