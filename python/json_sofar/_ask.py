@@ -30,8 +30,11 @@ _BROKEN_CONNECTION = {
     "ProtocolError",
     "ReadTimeoutError",
     "ResponseStreamingError",
+    "TimeoutError",
     "TransportError",
 }
+# Any other exception that these raise in the middle of a stream stands for an error event of the provider.
+_SDKS = {"anthropic", "botocore", "google", "litellm", "ollama", "openai"}
 
 
 class _Rounds(Generic[T]):
@@ -42,6 +45,14 @@ class _Rounds(Generic[T]):
             raise ValueError("rounds counts the first request too, so it must be at least 1")
         self.reply: Reply[T] = Reply(schema, request=request, **options)
         self.request, self._left, self._parameters = request, rounds, _parameters(create)
+        self._report: Report[T] | None = None
+
+    def unwrap(self, response: Any) -> Any:
+        """The response, or the stream or HTTP response that it is only a wrapper around."""
+        self.reply._sdk = self.reply._sdk or sdk_of(response)
+        if isinstance(response, Mapping) and "ResponseMetadata" in response:
+            return response.get("stream", response.get("body", response))
+        return getattr(response, "http_response", response)
 
     def read(self, source: Any) -> None:
         with self._reading():
@@ -57,27 +68,44 @@ class _Rounds(Generic[T]):
                 self._push(chunk)
 
     def _push(self, chunk: object) -> None:
-        self._can_drop = False  # An exception of the caller's listener is no broken stream.
+        self._has_flowed = False  # An exception of the caller's listener is no broken stream.
         self.reply.push(chunk)
-        self._can_drop = True
+        self._has_flowed = True
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[None]:
         """Ends the round quietly if the report will tell why: the reply has an error, or the stream broke off."""
-        self._can_drop = False  # Nor is a connection that never opens.
+        self._has_flowed = False  # Nor is a connection that never opens.
         try:
             yield
         except Error:
             if self.reply.finish().error is None:
                 raise
         except Exception as error:
-            if not self._can_drop or _BROKEN_CONNECTION.isdisjoint(kind.__name__ for kind in type(error).__mro__):
+            if not self._has_flowed:
                 raise
+            source = getattr(error, "original_exception", error)  # litellm wraps it.
+            if completion := _refused_completion(error):
+                self.reply._push_ending(completion.choices[0].finish_reason, False)
+            elif _BROKEN_CONNECTION.isdisjoint(kind.__name__ for kind in type(source).__mro__):
+                if sdk_of(error) not in _SDKS:
+                    raise
+                self.reply._push_ending(str(error), True)
 
-    def end(self, response: object) -> Report[T] | None:
+    @contextlib.contextmanager
+    def sending(self) -> Iterator[None]:
+        """Keeps what earlier rounds have brought within reach, if this one raises."""
+        try:
+            yield
+        except Exception as error:
+            if not (completion := _refused_completion(error)):
+                vars(error)["json_sofar_report"] = self._report
+                raise
+            self.read(completion)
+
+    def end(self) -> Report[T] | None:
         """Returns the last report, or else prepares the next request."""
-        self.reply._sdk = self.reply._sdk or sdk_of(response)
-        report = self.reply.finish()
+        report = self._report = self.reply.finish()
         self._left -= 1
         if not self._left or (follow_up := self.reply._follow_up_for(self._parameters)) is None:
             return report
@@ -125,22 +153,22 @@ def ask(
     """Calls `create(**request)` and follows a cut or invalid reply up, with at most `rounds` requests in all.
 
     `create` is an SDK's method, streaming or not, or a function that returns bytes, chunks, or a response of `httpx` or
-    `requests`. The other arguments are those of `Reply`. A stream that breaks off counts as `dropped`; any other
-    exception of `create` is passed on.
+    `requests`. The other arguments are those of `Reply`. A stream that breaks off, or has an error event, ends in
+    a report. Any other exception is passed on, with the round before it, or `None`, as its `json_sofar_report`.
     """
     loop: _Rounds[Any] = _Rounds(create, request, schema, rounds, options)
     while True:
-        response: Any = create(**loop.request)
-        if inspect.isawaitable(response) or (hasattr(response, "__aiter__") and not hasattr(response, "__iter__")):
-            if inspect.iscoroutine(response):
-                response.close()
-            raise TypeError("create is asynchronous: use ask_async")
-        with contextlib.ExitStack() as stack:
-            source = _source(stack.enter_context(response) if hasattr(response, "__enter__") else response)
+        with loop.sending(), contextlib.ExitStack() as stack:
+            response: Any = create(**loop.request)
+            if inspect.isawaitable(response) or (hasattr(response, "__aiter__") and not hasattr(response, "__iter__")):
+                if inspect.iscoroutine(response):
+                    response.close()
+                raise TypeError("create is asynchronous: use ask_async")
+            source = loop.unwrap(stack.enter_context(response) if hasattr(response, "__enter__") else response)
             if hasattr(source, "close"):
                 stack.callback(source.close)
             loop.read(source)
-        if report := loop.end(response):
+        if report := loop.end():
             return report
 
 
@@ -183,14 +211,16 @@ async def ask_async(
     """As `ask`, for an asynchronous SDK."""
     loop: _Rounds[Any] = _Rounds(create, request, schema, rounds, options)
     while True:
-        response: Any = create(**loop.request)
-        response = await response if inspect.isawaitable(response) else response
-        async with contextlib.AsyncExitStack() as stack:
-            source = _source(await stack.enter_async_context(response) if hasattr(response, "__aenter__") else response)
-            if hasattr(source, "aclose") and not getattr(source, "is_closed", False):
-                stack.push_async_callback(source.aclose)
-            await loop.read_async(source)
-        if report := loop.end(response):
+        with loop.sending():
+            response: Any = create(**loop.request)
+            response = await response if inspect.isawaitable(response) else response
+            async with contextlib.AsyncExitStack() as stack:
+                opened = await stack.enter_async_context(response) if hasattr(response, "__aenter__") else response
+                source = loop.unwrap(opened)
+                if hasattr(source, "aclose") and not getattr(source, "is_closed", False):
+                    stack.push_async_callback(source.aclose)
+                await loop.read_async(source)
+        if report := loop.end():
             return report
 
 
@@ -201,11 +231,9 @@ def _parameters(create: Create) -> Collection[str]:
         return ()
 
 
-def _source(response: Any) -> Any:
-    """The response, or the stream or HTTP response that it is only a wrapper around."""
-    if isinstance(response, Mapping) and "ResponseMetadata" in response:
-        return response.get("stream", response.get("body", response))
-    return getattr(response, "http_response", response)
+def _refused_completion(error: Exception) -> Any:
+    """The reply that openai's `parse` and `stream` raise for, since it stopped for length or at a filter."""
+    return getattr(error, "completion", None) if sdk_of(error) == "openai" else None
 
 
 def _is_one_chunk(source: object) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -105,9 +106,22 @@ class Reader(_core.Reader, Part[T]):
     def _typed(self) -> Schema[T] | None:
         return self._schema
 
+    def _push_other(self, chunk: object) -> None:
+        """Called by `push` for all but plain bytes and text."""
+        if isinstance(chunk, str):  # Half a surrogate pair is passed on, so that the crate's error names its place.
+            self.push(chunk.encode("utf-8", "surrogatepass"))
+        elif isinstance(chunk, (bytes, bytearray, memoryview)):
+            self.push(bytes(memoryview(chunk)))
+        else:
+            self._push_object(chunk)
+
+    def _push_object(self, chunk: object) -> None:
+        if chunk is not None:  # An SDK's delta has `None` for no text.
+            raise TypeError(f"a Parser takes str or bytes, not {type(chunk).__name__}; a Reply takes an SDK's chunks")
+
     def _listen(self, on_event: Listener) -> None:
-        if not callable(on_event):
-            raise TypeError(f"on_event must be callable, not {type(on_event).__name__}")
+        if not callable(on_event) or inspect.iscoroutinefunction(on_event):
+            raise TypeError("on_event must be callable, and is not awaited; it could put each event in a queue")
         self._on_event, self._unheard = on_event, deque()
 
     def _tell(self, events: list[Event]) -> None:
@@ -162,6 +176,8 @@ class Parser(Reader[T]):
     ) -> Parser[Any]: ...
     def __new__(cls, schema: object = None, *, on_event: Listener | None = None, **options: Any) -> Parser[Any]:
         compiled = None if schema is None else to_schema(schema)
+        if compiled and compiled._is_strict:
+            options.setdefault("coerce", False)
         self = _core.Reader.__new__(cls, compiled._compiled if compiled else None, options, on_event is not None)
         self._schema = of_value(compiled, options) if options else compiled
         if on_event is not None:

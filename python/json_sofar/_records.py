@@ -66,8 +66,8 @@ class Error(ValueError):
         self.message = self.message or self._line
 
     def __repr__(self) -> str:
-        cause = f", cause={self.cause!r}" if self.cause else ""
-        return f"Error({self._line!r}, kind={self.kind!r}{cause})"
+        fields = {"kind": self.kind, "pointer": self.pointer, "cause": self.cause}
+        return f"Error({self._line!r}, {', '.join(f'{name}={value!r}' for name, value in fields.items() if value)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._line, self.kind), self.__dict__

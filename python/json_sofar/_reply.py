@@ -115,6 +115,8 @@ class Reply(Reader[T]):
     _request: Request | None
     _tools: dict[str, Schema[Any]]
     _sdk = ""
+    _offered: tuple[FollowUp, ...] = ()
+    """The follow-ups that `resume` takes: those made since it was last called."""
 
     @overload
     def __new__(
@@ -157,23 +159,18 @@ class Reply(Reader[T]):
         sent = None if request is None else Request(request)
         given = None if schema is None else to_schema(schema)
         tools, native = _compile_tools(options)
-        compiled = given._compiled if given else None
+        compiled, named = given._compiled if given else None, given or (sent.schema if sent else None)
+        if any(schema and schema._is_strict for schema in (named, *tools.values())):
+            native.setdefault("coerce", False)
         self = _core.Reader.__new__(cls, compiled, native, on_event is not None, True, sent.json if sent else None)
-        self._schema = of_value(given or (sent.schema if sent else None), options)
+        self._schema = of_value(named, options)
         self._request, self._tools = sent, tools
         if on_event is not None:
             self._listen(on_event)
         return self
 
-    def push(self, chunk: object, /) -> None:
-        """Reads an SDK's chunk or whole response, the same as a dict, or the next bytes of the body.
-
-        Raises `Error` when there is no point in reading on: the body is unreadable, a limit is passed, or the model is
-        in a loop. `finish` still reports what came before. Faults in the content or in a call are for the report.
-        """
-        if isinstance(chunk, (bytes, str, bytearray, memoryview)):
-            _core.Reader.push(self, chunk)
-        elif (text := dumps_chunk(chunk)) is not None:
+    def _push_object(self, chunk: object) -> None:
+        if (text := dumps_chunk(chunk)) is not None:
             self._sdk = self._sdk or sdk_of(chunk)
             self._push_json(text)
 
@@ -187,6 +184,9 @@ class Reply(Reader[T]):
 
     def resume(self, follow_up: FollowUp) -> None:
         """Goes on with the response to a follow-up: push it, and `finish` again. Events and rules go on too."""
+        if follow_up not in self._offered:
+            raise ValueError("the follow-up is another reply's, or has been used")
+        self._offered = ()
         self._resume(follow_up._native)
 
     def tool_turn(self) -> ToolTurn | None:
@@ -201,7 +201,8 @@ class Reply(Reader[T]):
         if (native := self._follow_up(sent.json)) is None:
             return None
         request = sent.follow_up(native.json(sent.json), self._sdk, parameters)
-        return FollowUp(native.way(), native.reason(), request, native)
+        self._offered += (follow_up := FollowUp(native.way(), native.reason(), request, native),)
+        return follow_up
 
     def _sent(self) -> Request:
         if self._request is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import functools
 import json
 import reprlib
 from collections.abc import Mapping
@@ -51,19 +52,25 @@ class Completion(Generic[T]):
         try:
             return self._native.get(pointer)
         except Error:
-            if default is _RAISE:
+            if default is _RAISE or pointer[:1] not in ("", "/"):
                 raise
             return default
 
     def validate(self, *, filled: bool = False) -> T:
         """The whole of it as the schema's type. Strings and containers may be cut short.
 
-        Raises `Error` if any of it is not the model's, unless `filled` allows what was supplied.
+        Unless `filled`, it raises `Error` rather than pass anything off as the model's: a supplied value, a default
+        in place of a member that had begun, or a cut string read as a number, an address or the like.
         """
         if not filled:
             self._native.require_own()
         adapter = self._schema and self._schema._adapter
-        return cast("T", _types.validate(adapter, self.to_json()) if adapter else self.value)
+        if not adapter:
+            return cast("T", self.value)
+        instance: T = _types.validate(adapter, self.to_json())
+        if not filled:
+            _types.require_no_guess(adapter, self.value, self.marks)
+        return instance
 
     def to_json(self) -> str:
         """The whole of it as JSON, with numbers as the model spelled them."""
@@ -100,7 +107,7 @@ class PartReport(Generic[T]):
     error: Error | None
     """Why there is no value."""
 
-    @property
+    @functools.cached_property
     def value(self) -> T:
         """The value as the schema's type. Raises `Error`, with the cause, unless it arrived whole and valid."""
         if self.error is not None or self.completion is None:
@@ -146,7 +153,7 @@ class Report(Generic[T]):
     error: Error | None
     """Why the body was not read to its end: it is unreadable, it passed a limit, or the model was in a loop."""
     rounds: list[Round]
-    """If it was followed up, every request, the first too."""
+    """Every request, the first too."""
     _json: str
 
     def to_json(self) -> str:
@@ -182,6 +189,7 @@ def make_report(fields: dict[str, Any], schema: Schema[T] | None, tools: Mapping
             part["error"] = dataclasses.replace(error, _line=line, cause=fields["cause"])
         return PartReport(**part)
 
+    fields["rounds"] = fields["rounds"] or [Round(None, fields["outcome"], fields["cause"], fields["output_tokens"])]
     content = part(fields.pop("content"), schema)
     calls = [part(call, tools.get(call["name"])) for call in fields.pop("calls")]
     parts = [content, *calls] if fields.pop("content_counts") else list(calls)

@@ -8,7 +8,7 @@ import marshal
 import reprlib
 import types
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, TypeVar, get_origin, overload
 
 from . import _core, _types
 from ._json import dumps
@@ -26,7 +26,7 @@ class Schema(Generic[T]):
     `formats` are asserted, the `resources` that `$ref` may name by URI (nothing is fetched), and `limits["steps"]`.
     """
 
-    __slots__ = ("_adapter", "_arguments", "_compiled", "_type")
+    __slots__ = ("_adapter", "_arguments", "_compiled", "_is_strict", "_json", "_type")
 
     @overload
     def __init__(
@@ -61,7 +61,10 @@ class Schema(Generic[T]):
             raise TypeError(f"a schema is a type, a dict or a Schema, not {type(source).__name__}")
         self._type: Any = None if is_json else source
         self._adapter = None if is_json else _types.adapter(source)
-        text = dumps(source if self._adapter is None else self._adapter.json_schema())
+        self._is_strict = self._adapter is not None and _types.is_strict(self._adapter.core_schema)
+        written = self._adapter.json_schema() if self._adapter else source
+        self._json = dumps(written) if self._adapter else None
+        text = dumps(_types.loosen_formats(written) if self._adapter and formats else written)
         others = [(uri, dumps(resource)) for uri, resource in (resources or {}).items()]
         self._compiled = _core.Schema(text, formats, others, limits)
         options = json.dumps([formats, others, limits]) if not formats or others or limits else None
@@ -70,12 +73,13 @@ class Schema(Generic[T]):
     @property
     def json_schema(self) -> Any:
         """The JSON Schema as a new dict, with its members in their order, to put in a request."""
-        return json.loads(self._compiled.json())
+        return json.loads(self._json or self._compiled.json())
 
     def __repr__(self) -> str:
         if self._type is None:
             return f"Schema({reprlib.repr(self.json_schema)})"
-        return f"Schema({self._type.__name__ if isinstance(self._type, type) else self._type})"
+        is_class = isinstance(self._type, type) and not get_origin(self._type)
+        return f"Schema({self._type.__name__ if is_class else self._type})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Schema) and self._arguments == other._arguments
@@ -90,7 +94,7 @@ class Schema(Generic[T]):
 def to_schema(source: Any) -> Schema[Any]:
     if isinstance(source, Schema):
         return source
-    if isinstance(source, type):
+    if isinstance(source, type) and not isinstance(source, types.GenericAlias):
         return _cached(source, None)
     if isinstance(source, dict):
         # A dict can change, so the key is its content, which `marshal` writes several times as fast as `json`.
@@ -104,8 +108,8 @@ def to_schema(source: Any) -> Schema[Any]:
 
 def of_value(schema: Schema[Any] | None, options: Mapping[str, object]) -> Schema[Any] | None:
     """The schema whose type the value has: under `pick="all"`, a list of what `schema` is for."""
-    if schema and schema._type and options.get("pick") == "all":
-        return to_schema(types.GenericAlias(list, schema._type))
+    if schema and schema._adapter and options.get("pick") == "all":
+        return to_schema(types.GenericAlias(list, schema._adapter._type))
     return schema
 
 
@@ -114,12 +118,12 @@ def _unpickle(source: Any, options: str | None) -> Schema[Any]:
         hash(source)
     except TypeError:  # Such as `Annotated` with a list in it.
         return _cached.__wrapped__(source, options)
-    return _cached(source, options)
+    return _cached(source, options, repr(source)) if get_origin(source) else _cached(source, options)
 
 
 @functools.lru_cache(CACHE_SIZE, typed=True)
-def _cached(source: Any, options: str | None) -> Schema[Any]:
-    """The schema of a type, or of JSON text."""
+def _cached(source: Any, options: str | None, spelling: str = "") -> Schema[Any]:
+    """The schema of a type, or of JSON text. `spelling` keeps `A | B` from `B | A`, which Python holds to be equal."""
     formats, resources, limits = json.loads(options) if options else (True, [], None)
     resources = {uri: json.loads(resource) for uri, resource in resources}
     source = json.loads(source) if isinstance(source, str) else source

@@ -1,9 +1,9 @@
 //! The base class of `Parser` and `Reply`. Python inherits `push`, which it calls for every chunk, and wraps the rest.
 
-use json_sofar::{CallRule, Decision, Error, Rule};
-use pyo3::exceptions::{PyLookupError, PyRuntimeError, PyTypeError};
+use json_sofar::{CallRule, Decision, Delta, Error, Rule};
+use pyo3::exceptions::{PyLookupError, PyRuntimeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyDict, PyList, PyMemoryView, PyString};
+use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 use pyo3::{IntoPyObjectExt, intern};
 
 use crate::completion::Completion;
@@ -61,21 +61,30 @@ impl Reader {
         })))
     }
 
-    /// Reads the next piece of the text, which may end anywhere. `None` stands for no text, as in an SDK's delta.
+    /// Reads the next piece: for a `Parser` some of the model's text, and for a `Reply` an SDK's chunk or whole
+    /// response, the same as a dict, or some of the body's bytes. Text and bytes may end anywhere.
     ///
-    /// Raises `Error` for a syntax error, a violation of the schema, two different values or a limit.
+    /// A `Parser` raises `Error` for a syntax error, a violation, two different values or a limit. A `Reply` leaves
+    /// those to its report, and raises only when there is no point in reading on: the body is unreadable, a limit is
+    /// passed, or the model is in a loop. What came before an error stays readable.
     #[pyo3(signature = (chunk, /))]
     fn push(this: &Bound<'_, Self>, chunk: &Object<'_>) -> PyResult<()> {
-        let copy;
         let bytes = if let Ok(bytes) = chunk.cast_exact::<PyBytes>() {
             bytes.as_bytes()
         } else if let Ok(Ok(text)) = chunk.cast_exact::<PyString>().map(|text| text.to_str()) {
             text.as_bytes()
         } else {
-            copy = to_bytes(chunk)?;
-            copy.as_bytes()
+            return this.call_method1(intern!(this.py(), "_push_other"), (chunk,)).map(drop);
         };
         Self::advance(this, bytes.len() >= LONG, |input, journal| input.push(bytes, journal))
+    }
+
+    /// Reads the finish reason or the provider's error that an SDK has turned into an exception.
+    fn _push_ending(&self, py: Python<'_>, text: &str, is_error: bool) -> PyResult<()> {
+        let delta = if is_error { Delta::Error(text.into()) } else { Delta::Finish(text.into()) };
+        self.0.with(py, |State { input, journal, .. }| {
+            input.reply()?.push_delta_with(delta, |part, event| journal.hear(part, event)).or_raise(py)
+        })
     }
 
     /// Reads one event, or a whole response, that an SDK has decoded.
@@ -250,25 +259,6 @@ impl State {
             self.journal.partial(this.py(), part, self.input.parser(part)?)?;
         }
         self.show(this)
-    }
-}
-
-/// The rare forms of a chunk. Half a surrogate pair is passed on, so that the crate's error names its place.
-#[cold]
-fn to_bytes<'py>(chunk: &Object<'py>) -> PyResult<Bound<'py, PyBytes>> {
-    let py = chunk.py();
-    if chunk.is_none() {
-        Ok(PyBytes::new(py, b""))
-    } else if chunk.is_instance_of::<PyString>() {
-        Ok(chunk.call_method1("encode", ("utf-8", "surrogatepass"))?.cast_into()?)
-    } else if chunk.is_instance_of::<PyBytes>()
-        || chunk.is_instance_of::<PyByteArray>()
-        || chunk.is_instance_of::<PyMemoryView>()
-    {
-        Ok(py.get_type::<PyBytes>().call1((chunk,))?.cast_into()?)
-    } else {
-        let name = chunk.get_type().name()?;
-        Err(PyTypeError::new_err(format!("a Parser takes str or bytes, not {name}; a Reply takes an SDK's chunks")))
     }
 }
 

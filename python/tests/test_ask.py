@@ -118,6 +118,8 @@ def test_the_loop_by_hand_keeps_events_rules_and_partial(server):
         assert repr(follow_up).startswith("FollowUp(way='continue', reason=")
         reply.resume(follow_up)
         request = follow_up.request
+        with pytest.raises(ValueError, match="has been used"):
+            reply.resume(follow_up)
     assert (report.content.value, reply.partial, rule.decision) == (GRADE, json.loads(WHOLE), "accept")
     assert ended == ["/score", "/issues/0", "/issues/1", "/issues", "/verdict", ""]
 
@@ -209,16 +211,32 @@ def test_a_broken_connection_is_a_dropped_reply(server, sdk):
     assert (report.outcome, report.cause, report.content.completion.get("/score")) == ("cut", "dropped", 4.5)
 
 
-def test_other_exceptions_are_passed_on(server):
+def test_an_error_event_ends_in_a_report(server):
+    server.bodies = [wire.sse([wire.chat_chunk({"content": CUT}), {"error": {"message": "Overloaded"}}])]
+    report = ask(*sdks.openai_chat(server.url, True), Grade)
+    assert (report.cause, report.content.completion.get("/score")) == ("provider-error", 4.5)
+    assert "Overloaded" in report.message
+
+
+def test_a_cut_that_the_sdk_raises_for_is_followed_up(server):
+    completions = sdks.openai_client(server.url).chat.completions
+    request = {"model": "gpt-4o", "messages": sdks.MESSAGES, "response_format": Grade}
+    for create, stream in (completions.parse, False), (completions.stream, True):
+        server.bodies = [wire.chat(CUT, True, stream), wire.chat(REST, False, stream)]
+        assert ask(create, request).content.value == GRADE
+    server.bodies = [wire.sse([wire.chat_chunk({"content": CUT})]), wire.chat(REST)]
+    report = ask(*sdks.litellm_completion(server.url, True))
+    assert (report.rounds[0].cause, report.content.value) == ("dropped", GRADE)
+
+
+def test_other_exceptions_are_passed_on_with_what_had_arrived(server):
     import openai
 
     run = functools.partial(ask, *sdks.openai_chat(server.url, True), Grade)
-    server.bodies = [
-        wire.sse([wire.chat_chunk({"content": CUT}), {"error": {"message": "Overloaded"}}]),
-        wire.chat(WHOLE),
-    ]
-    with pytest.raises(openai.APIError, match="Overloaded"):
+    server.bodies = [wire.chat(CUT, cut=True), wire.Body(b"{}", status=429), wire.chat(WHOLE)]
+    with pytest.raises(openai.RateLimitError) as raised:
         run()
+    assert raised.value.json_sofar_report.content.completion.get("/score") == 4.5
     with pytest.raises(Error, match="no JSON"):
         run(on_event=lambda event: loads("prose"))
 

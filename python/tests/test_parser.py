@@ -1,8 +1,12 @@
+import asyncio
 import contextlib
 import dataclasses
 import datetime
+import decimal
 import enum
+import ipaddress
 import json
+import pathlib
 import random
 import typing
 from typing import Annotated, Literal
@@ -45,6 +49,12 @@ class Colour(enum.Enum):
         (Grade | Issue, '{"severity": 1}', Issue(1), '{"score": 1}'),
         (Annotated[int, pydantic.Field(lt=3), []], "2", 2, "3"),
         (Literal["yes", "no"], '"no"', "no", '"maybe"'),
+        (pydantic.TypeAdapter(list[Issue]), '[{"severity": 2}]', [Issue(2)], "[{}]"),
+        (dict[str, pydantic.StrictInt], '{"a": 4}', {"a": 4}, '{"a": "4"}'),
+        (pydantic.NaiveDatetime, '"2024-02-29T09:00:00"', datetime.datetime(2024, 2, 29, 9), '"yesterday"'),
+        (datetime.time, '"09:00:00"', datetime.time(9), '"noon"'),
+        (datetime.timedelta, '"-PT1H1.5S"', -datetime.timedelta(seconds=3601.5), '"an hour"'),
+        (pydantic.AnyUrl, '"https://a.example/Köln"', pydantic.AnyUrl("https://a.example/Köln"), '"Köln"'),
         (Colour, '"red"', Colour.RED, '"blue"'),
         ({"items": {"enum": [Colour.RED]}}, '["red"]', ["red"], '["blue"]'),
         ({"type": "object", "required": ["a"]}, "{'a': None,}", {"a": None}, '{"b": 1}'),
@@ -68,6 +78,42 @@ def test_a_type_is_compiled_once():
     for _ in range(3):
         Parser(Counted)
     assert len(compilations) == 1
+
+
+def test_unions_in_another_order_are_not_confused():
+    first, second = (pydantic.create_model(name, x=int) for name in "AB")
+    assert [type(loads('{"x": 1}', union)) for union in (first | second, second | first)] == [first, second]
+
+
+def test_only_a_strict_type_turns_coercion_off():
+    class Lax(pydantic.BaseModel):
+        count: int
+        price: decimal.Decimal | None = None
+        host: ipaddress.IPv4Address | None = None
+        path: pathlib.Path | None = None
+        options: dict[str, bool] = {"strict": True}
+
+    class Strict(Lax, strict=True): ...
+
+    assert loads('{"count": "4"}', Lax).count == loads('{"count": "4"}', Strict, coerce=True).count == 4
+    with pytest.raises(Error):
+        loads('{"count": "4"}', Strict)
+
+
+@pytest.mark.parametrize(
+    ("text", "pointer"), [('{"price": "12', "/price"), ('{"hosts": ["10.0.0.1', "/hosts/0"), ('{"count": 12', "/count")]
+)
+def test_a_type_makes_nothing_of_a_value_that_was_cut(text, pointer):
+    class Order(pydantic.BaseModel):
+        price: decimal.Decimal = decimal.Decimal(0)
+        hosts: list[ipaddress.IPv4Address] = []
+        count: int = 0
+
+    parser = Parser(Order)
+    parser.push(text)
+    with pytest.raises(Error) as raised:
+        parser.complete().validate()
+    assert (raised.value.kind, raised.value.pointer) == ("unfinished", pointer)
 
 
 def test_a_dict_that_changes_is_compiled_anew():
@@ -232,6 +278,7 @@ def test_a_completion_marks_and_refuses_what_is_not_the_models():
     assert completion.validate(filled=True) == Grade(**completion.value)
     for refused, kind in [
         (lambda: completion.get("/issues"), "unfinished"),
+        (lambda: completion.get("score", None), "absent"),
         (completion.validate, "absent"),
         (parser.finish, "cut"),
     ]:
@@ -276,6 +323,7 @@ def test_options_reach_the_crate():
         (lambda: Parser(limits={"depth": 10**6}), ValueError, "at most 1000"),
         (lambda: Parser(on_event=[]), TypeError, "callable"),
         (lambda: Parser('{"type": "object"}'), TypeError, "not str"),
+        (lambda: Parser(on_event=asyncio.sleep), TypeError, "not awaited"),
         (lambda: Parser(GRADE), TypeError, "not Grade"),
         (lambda: Parser({"type": "text"}), Error, "#/type"),
         (lambda: Parser({"maximum": float("inf")}), Error, "cannot be read as JSON"),

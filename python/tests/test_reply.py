@@ -7,7 +7,7 @@ import wire
 from pydantic import BaseModel
 from wire import CUT, GRADE, WHOLE, Grade
 
-from json_sofar import Error, Parser, Reply, Schema, check_request, loads
+from json_sofar import Error, Parser, Reply, Round, Schema, check_request, loads
 
 
 class Pay(BaseModel):
@@ -28,6 +28,7 @@ def test_a_cut_reply_has_no_value_and_the_error_says_why():
     with pytest.raises(Error, match="4096") as raised:
         _ = report.content.value
     assert (raised.value.kind, raised.value.cause) == ("cut", "hidden-limit")
+    assert report.rounds == [Round(None, "cut", "hidden-limit", 64)]
     assert report.content.marks[-1].kind == "invented"
     assert report.to_dict()["content"]["value"] == report.content.completion.value
 
@@ -36,6 +37,15 @@ def test_an_invalid_part_lists_its_violations_and_keeps_what_came_first():
     report = report_of(wire.chat('{"score": 4, "issues": [[]], "verdict": "maybe"}').data)
     assert [error.pointer for error in report.content.violations] == ["/issues/0", "/verdict"]
     assert (report.outcome, report.model, report.content.salvage.get("/score")) == ("invalid", "m", 4)
+
+
+def test_a_number_that_json_lacks_matters_only_in_a_value():
+    chunk = {**wire.chat_chunk({"content": '["NaN"]'}, "stop"), "logprobs": [float("-inf"), float("nan")]}
+    assert report_of(chunk, None).content.value == ["NaN"]
+    call = {"function": {"name": "pay", "arguments": {"amount": float("inf")}}}
+    assert (
+        report_of({"message": {"tool_calls": [call]}, "done": True, "done_reason": "stop"}, None).outcome == "invalid"
+    )
 
 
 def test_a_providers_error_is_in_the_exception():

@@ -71,6 +71,13 @@ def test_the_finish_reason_that_litellm_replaces_counts(server):
     assert (report.outcome, report.cause) == ("cut", "provider-error")
 
 
+def test_a_surrogate_pair_may_be_split_between_chunks(server):
+    create, request = sdks.openai_chat(server.url, True)
+    chunks = [wire.chat_chunk({"content": '["\ud83e'}), wire.chat_chunk({"content": '\udd14"]'}, "stop")]
+    server.bodies = [wire.sse(chunks)]
+    assert read(create(**request)).content.value == ["\N{THINKING FACE}"]
+
+
 def test_invoke_model(server):
     lines = wire.anthropic(CUT, cut=True).data.splitlines()
     events = [{"bytes": base64.b64encode(line[6:]).decode()} for line in lines if line.startswith(b"data: ")]
