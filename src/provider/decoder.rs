@@ -1,12 +1,10 @@
 //! Finds the dialect of a body, and hands it the events.
 
-use std::borrow::Cow;
-
 use super::delta::{Delta, Probe};
 use super::dialects::spec::{Context, Decode};
 use super::dialects::{Dialect, envelope, errors, stop_of};
 use super::emitter::{Emitter, Memory};
-use super::json::{self, Json, Node};
+use super::json::{Node, with_root};
 use super::stop::Stop;
 use super::unreadable;
 
@@ -35,9 +33,7 @@ fn has_finish_reason(value: Node<'_>, depth: usize) -> bool {
 
 /// As [`is_reply`], for a JSON text.
 pub(crate) fn is_reply_text(text: &[u8]) -> bool {
-    let mut tokens = Vec::new();
-    let is_json = text.len() <= i32::MAX as usize && json::index(text, 1024, &mut tokens).is_ok();
-    is_json && is_reply(Json { text, tokens: &tokens }.root())
+    with_root(text, |root, is_whole| is_whole && is_reply(root))
 }
 
 /// Whether this is a provider's body, alone or in an envelope.
@@ -113,7 +109,7 @@ impl Decoder {
         }
         self.has_envelopes = true;
         if let Some(id) = envelope::row_id(holder).text() {
-            out.origin().custom_id.get_or_insert_with(|| Cow::into_owned(id));
+            out.origin().custom_id.get_or_insert_with(|| id.into_owned());
         }
         if let Some(message) = envelope::failure(holder) {
             self.has_understood = true;

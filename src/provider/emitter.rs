@@ -31,7 +31,7 @@ pub(super) struct Piece {
     pub(super) channel: Channel,
     pub(super) position: usize,
     /// Whether the pieces of other channels still mean what they did before this one.
-    pub(super) is_aloof: bool,
+    pub(super) keeps_routes: bool,
 }
 
 /// Keeps the sink's first error and drops all that follows, so that dialects need no error paths.
@@ -161,10 +161,10 @@ impl<'a> Emitter<'a> {
         self.memory.pieces.decoded = text;
     }
 
-    /// Output of a type that the dialect does not know, and that may be a piece of the answer.
-    pub(super) fn unknown(&mut self, kind: Node<'_>) {
+    /// Output of a type that the dialect does not know, and that may be a piece of the answer or of the call `part`.
+    pub(super) fn unknown(&mut self, kind: Node<'_>, part: Option<Channel>) {
         let clause = format!("it holds output of the unknown type `{}`", kind.text().unwrap_or_default());
-        self.signal(Signal::Unreadable(&clause));
+        self.signal(if part.is_some() { Signal::Incomplete(part, &clause) } else { Signal::Unreadable(&clause) });
     }
 
     /// A finish reason, or with [`Delta::NativeFinish`] another beside it. What is no string is a word too.
@@ -213,14 +213,14 @@ impl<'a> Emitter<'a> {
     pub(super) fn piece(&mut self, channel: Channel, node: Node<'_>) -> bool {
         let has_text = self.text(channel, node);
         if has_text {
-            self.piece = Some(Piece { channel, position: node.position(), is_aloof: true });
+            self.piece = Some(Piece { channel, position: node.position(), keeps_routes: true });
         }
         has_text
     }
 
     /// The event has changed where the pieces of other events go.
     pub(super) fn reroute(&mut self) {
-        self.piece.iter_mut().for_each(|piece| piece.is_aloof = false);
+        self.piece.iter_mut().for_each(|piece| piece.keeps_routes = false);
     }
 
     /// Emits a string, and tells whether there was one with text in it.

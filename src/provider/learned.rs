@@ -63,7 +63,7 @@ impl Frames {
             return self.forget();
         }
         match (self.last.channel, piece.channel) {
-            (Some(Channel::Arguments(last)), Channel::Arguments(next)) if piece.is_aloof => {
+            (Some(Channel::Arguments(last)), Channel::Arguments(next)) if piece.keeps_routes => {
                 self.others.retain(|other| other.channel != Some(piece.channel));
                 if last != next && self.others.len() + 1 < MAX_CALLS {
                     self.others.push(self.last.clone());

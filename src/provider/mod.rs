@@ -30,7 +30,7 @@ pub(crate) use dialects::messages::{Messages, Turn, TurnCall};
 pub(crate) use dialects::{open_api, stop_of};
 pub use finding::{Finding, FindingKind};
 pub(crate) use framing::objects::Brackets;
-pub(crate) use json::{Json, index};
+pub(crate) use json::with_root;
 pub(crate) use origin::Origin;
 pub(crate) use request::{NextRequest, Request, SchemaText, TokenLimit, schema_inside};
 pub use server::Server;

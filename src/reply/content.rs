@@ -1,7 +1,6 @@
 //! The content of a reply: how it joins a prefill, and the calls that are written in it.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use memchr::memmem;
 
@@ -12,8 +11,6 @@ use super::text::{Listener, Part, Text, is_alone};
 use super::written::{ARGUMENT_KEYS, Scanner, Step};
 use crate::base::error::Excerpt;
 use crate::{Error, ErrorKind, NoteKind, ParserOptions, Schema, View};
-
-static ANY: LazyLock<Schema> = LazyLock::new(Schema::any);
 
 #[derive(Debug, Clone)]
 pub(super) struct Content {
@@ -45,7 +42,7 @@ impl Content {
     pub(super) fn new(schema: Option<&Schema>, asked: &Asked, options: ParserOptions, text_calls: bool) -> Self {
         let written = (text_calls || asked.has_tools()).then(|| Written { are_read: text_calls, ..Written::default() });
         Self {
-            text: Text::new(options.build(schema.unwrap_or(&ANY))),
+            text: Text::new(options.build(&schema.cloned().unwrap_or_else(Schema::any))),
             prefill: if asked.request.prefill.is_empty() { Prefill::None } else { Prefill::Due },
             is_watched: written.is_some(),
             written: written.map(Box::new),

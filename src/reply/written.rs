@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde_json::Map;
 
-use crate::provider::{Brackets, Json, index};
+use crate::provider::{Brackets, with_root};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Marker {
@@ -238,18 +238,16 @@ fn marker_at(text: &[u8]) -> Option<(usize, Marker)> {
 
 /// The name and the arguments in a call's object, which may be open. There are no arguments if they are in doubt.
 fn read_object(text: &[u8]) -> (Option<String>, Option<Vec<u8>>) {
-    let (text, mut tokens) = (&text[..text.len().min(i32::MAX as usize)], Vec::new());
-    let is_whole = index(text, 1024, &mut tokens).is_ok();
-    let json = Json { text, tokens: &tokens };
-    let (object, name) = (json.root(), json.root().get("name").text().map(String::from));
-    let mut given = object.pick(ARGUMENT_KEYS).into_iter().filter(|arguments| arguments.exists());
-    let arguments = match (given.next(), given.next()) {
-        (Some(string), None) if string.is_string() && is_whole => Some(string.bytes().into_owned()),
-        (Some(value), None) if is_whole || value.is_object() && value.offset() + 1 == text.len() => {
-            Some(value.spelling().to_vec())
-        }
-        (None, _) if is_whole && object.members().count() == 1 => Some(b"{}".to_vec()),
-        _ => None,
-    };
-    (name, arguments)
+    with_root(text, |object, is_whole| {
+        let mut given = object.pick(ARGUMENT_KEYS).into_iter().filter(|arguments| arguments.exists());
+        let arguments = match (given.next(), given.next()) {
+            (Some(string), None) if string.is_string() && is_whole => Some(string.bytes().into_owned()),
+            (Some(value), None) if is_whole || value.is_object() && value.offset() + 1 == text.len() => {
+                Some(value.spelling().to_vec())
+            }
+            (None, _) if is_whole && object.members().count() == 1 => Some(b"{}".to_vec()),
+            _ => None,
+        };
+        (object.get("name").text().map(String::from), arguments)
+    })
 }

@@ -10,4 +10,4 @@ pub(super) mod string;
 
 pub(crate) use index::{Fault, Shape, Token, Tokens, index};
 pub(super) use inside::inside;
-pub(crate) use node::{Json, Node};
+pub(crate) use node::{Json, Node, with_root};

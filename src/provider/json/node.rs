@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Shape, Token, string};
+use super::index::{Shape, Token, index};
+use super::string;
 
 /// A text and its index.
 #[derive(Debug, Clone, Copy)]
@@ -15,6 +16,14 @@ impl<'a> Json<'a> {
     pub(crate) fn root(&'a self) -> Node<'a> {
         Node { json: self, at: 0 }
     }
+}
+
+/// Indexes a text that is no event, and gives `read` its root and whether it is one whole value.
+pub(crate) fn with_root<T>(text: &[u8], read: impl FnOnce(Node<'_>, bool) -> T) -> T {
+    const MAX_DEPTH: usize = 1024;
+    let mut tokens = Vec::new();
+    let is_whole = text.len() <= i32::MAX as usize && index(text, MAX_DEPTH, &mut tokens).is_ok();
+    read(Json { text, tokens: &tokens }.root(), is_whole)
 }
 
 /// A value, or the lack of one, so that lookups chain. `null` counts as absent.

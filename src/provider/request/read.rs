@@ -10,7 +10,7 @@ use super::tree::Tree;
 use super::walk::Walk;
 use crate::base::error::{Error, ErrorKind, Excerpt};
 use crate::provider::dialects::spec::is_same_name;
-use crate::provider::json::{self, Json, Shape};
+use crate::provider::json::{Shape, with_root};
 
 impl Request {
     /// Adds what `body` asks for.
@@ -38,13 +38,12 @@ impl Request {
 
     /// As [`read`](Self::read), from JSON text.
     pub(crate) fn read_text(&mut self, text: &str) -> Result<(), Error> {
-        let (text, mut tokens) = (text.trim_start_matches('\u{feff}'), Vec::new());
-        if text.len() > i32::MAX as usize || json::index(text.as_bytes(), 1024, &mut tokens).is_err() {
+        let text = text.trim_start_matches('\u{feff}');
+        with_root(text.as_bytes(), |body, is_whole| is_whole.then(|| self.read(body))).unwrap_or_else(|| {
             let why = serde_json::from_str::<IgnoredAny>(text).err();
             let why = why.map_or("it is too large or too deep".to_owned(), |error| error.to_string());
-            return Err(Error::new(ErrorKind::Request, format!("the request cannot be read as JSON: {why}")));
-        }
-        self.read(Json { text: text.as_bytes(), tokens: &tokens }.root())
+            Err(Error::new(ErrorKind::Request, format!("the request cannot be read as JSON: {why}")))
+        })
     }
 }
 

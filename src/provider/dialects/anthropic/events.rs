@@ -25,10 +25,8 @@ const INCOMPLETE: &str = "a block is marked `incomplete`";
 pub(super) struct Anthropic {
     /// Blocks that may stream an input as calls do, but are none, such as those of tools that the server runs.
     other_blocks: BTreeSet<Option<u64>>,
-    /// The index of the latest block that is no call, and where its text goes.
+    /// The index of the latest block, and where its text goes.
     latest: Option<(Option<u64>, Option<Channel>)>,
-    /// The latest block is a call.
-    is_in_call: bool,
 }
 
 impl Decode for Anthropic {
@@ -38,8 +36,8 @@ impl Decode for Anthropic {
             b"content_block_delta" => self.read_delta(index.count(), delta, out),
             b"content_block_start" => self.read_block(index.count(), event.get("content_block"), true, out),
             b"content_block_stop" if event.get("incomplete").is_true() => {
-                let other = self.latest.filter(|(latest, _)| *latest == index.count());
-                let channel = other.map_or(Some(Channel::Arguments(index.count())), |(_, channel)| channel);
+                let latest = self.latest.filter(|(latest, _)| *latest == index.count());
+                let channel = latest.map_or(Some(Channel::Arguments(index.count())), |(_, channel)| channel);
                 out.signal(Signal::Incomplete(channel, INCOMPLETE));
             }
             b"content_block_stop" | b"ping" => out.skip(),
@@ -67,7 +65,7 @@ impl Anthropic {
         out.origin().server = id.bytes().starts_with(b"chatcmpl-").then_some(Server::LlamaCpp);
         for (index, block) in (0..).map(Some).zip(content.items().chain(incomplete.items())) {
             self.read_block(index, block, false, out);
-            out.check_marks(block, self.latest.map_or(Some(Channel::Arguments(index)), |(_, channel)| channel));
+            out.check_marks(block, self.latest.and_then(|(_, channel)| channel));
         }
         if incomplete.has_children() {
             out.signal(Signal::Incomplete(None, INCOMPLETE));
@@ -78,7 +76,6 @@ impl Anthropic {
     fn read_block(&mut self, index: Option<u64>, block: Node<'_>, is_start: bool, out: &mut Emitter<'_>) {
         let [kind, text, id, name, input] = block.pick(["type", "text", "id", "name", "input"]);
         self.latest = Some((index, None));
-        self.is_in_call = kind.is("tool_use");
         self.other_blocks.remove(&index);
         match &*kind.bytes() {
             b"text" | b"incomplete_text" => {
@@ -93,7 +90,7 @@ impl Anthropic {
                 }
             }
             b"tool_use" | b"incomplete_tool_use" => {
-                self.latest = None;
+                self.latest = Some((index, Some(Channel::Arguments(index))));
                 out.call(index, id.or(block.get("tool_use_id")), name);
                 out.namespace(block.get("toolset_name"));
                 // A stream opens every call with `{}`, whatever follows.
@@ -105,7 +102,7 @@ impl Anthropic {
                 }
             }
             b"fallback" => out.signal(Signal::Fallback),
-            name if text.is_string() && name != b"connector_text" && !block.is_open() => out.unknown(kind),
+            name if text.is_string() && name != b"connector_text" && !block.is_open() => out.unknown(kind, None),
             _ => {
                 self.other_blocks.insert(index);
                 out.signal(Signal::OtherOutput);
@@ -121,13 +118,10 @@ impl Anthropic {
             b"signature_delta" => out.keep(delta),
             _ if self.other_blocks.contains(&index) => {}
             b"input_json_delta" => _ = out.arguments_piece(index, json),
-            _ if self.is_in_call && !delta.is_open() => {
-                out.signal(Signal::Incomplete(
-                    Some(Channel::Arguments(index)),
-                    "a call has a delta of an unknown type",
-                ));
+            _ if self.latest == Some((index, Some(Channel::Arguments(index)))) && !delta.is_open() => {
+                out.unknown(kind, Some(Channel::Arguments(index)))
             }
-            _ if text.or(json).exists() && !delta.is_open() => out.unknown(kind),
+            _ if text.or(json).exists() && !delta.is_open() => out.unknown(kind, None),
             _ => {}
         }
     }

@@ -107,12 +107,9 @@ impl Interactions {
             b"thought_summary" => out.reasoning(content.get("text")),
             b"thought_signature" => out.keep(delta),
             _ if self.calls.last() == Some(&index) && !delta.is_open() => {
-                out.signal(Signal::Incomplete(
-                    Some(Channel::Arguments(index)),
-                    "a call has a delta of an unknown type",
-                ));
+                out.unknown(kind, Some(Channel::Arguments(index)))
             }
-            _ if text.is_string() && !delta.is_open() => out.unknown(kind),
+            _ if text.is_string() && !delta.is_open() => out.unknown(kind, None),
             _ => {}
         }
     }

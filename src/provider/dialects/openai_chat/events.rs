@@ -183,7 +183,7 @@ fn read_content(content: Node<'_>, out: &mut Emitter<'_>) {
                         out.reasoning(thinking.or(text));
                     }
                 }
-                _ if text.exists() && !part.is_open() => out.unknown(kind),
+                _ if text.exists() && !part.is_open() => out.unknown(kind, None),
                 _ => {}
             }
         }
