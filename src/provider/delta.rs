@@ -91,6 +91,8 @@ impl Channel {
 pub(crate) enum Signal<'a> {
     /// The body broke off in an event that had more of the answer, or of a call.
     LostText,
+    /// A whole body has no finish reason. A few servers give none, but nor does an SDK that gathered a dropped stream.
+    NoReason,
     /// A block of the content begins, which a fallback may take back.
     TextBlock,
     /// Output begins that is neither the content nor a call, such as the input of a tool that takes free text.

@@ -184,6 +184,7 @@ impl Sink for Feed<'_, '_> {
         let content_end = content.text.bytes().len();
         match signal {
             Signal::LostText => ending.has_lost_text = true,
+            Signal::NoReason => ending.lacks_reason = true,
             Signal::TextBlock => content.begin_block(),
             Signal::OtherOutput => *other_output_at = Some(content_end),
             Signal::Namespace(namespace) => return calls.set_namespace(namespace, asked, &mut self.listener),

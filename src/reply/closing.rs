@@ -1,7 +1,7 @@
 //! Ends the parts of a reply, each as the way in which the reply stopped allows.
 
 use super::assembly::{Assembly, Feed};
-use super::call::CallEnding;
+use super::call::{Call, CallEnding};
 use super::content::Content;
 use super::prefill::Prefill;
 use super::text::{Part, is_alone, trial};
@@ -32,6 +32,11 @@ impl Feed<'_, '_> {
         if stop == Some(Stop::Normal) && used_up_limit && calls.is_empty() && (around.prose_after || !has_begun) {
             stop = Some(Stop::Length);
         }
+        let had_draft = has_begun && around.prose_before && around.prose_after;
+        let is_open = content.text.parser().could_continue("");
+        if ending.lacks_reason && (had_draft || is_open || !calls.standing().all(Call::looks_whole)) {
+            stop.take_if(|stop| *stop == Stop::Normal);
+        }
         let has_no_call = calls.is_empty() && other_output_at.is_none() && !content.text.has_skipped();
         let is_call_lost = has_no_call && ending.reason.as_deref().is_some_and(announces_calls);
         if stop == Some(Stop::Normal) && is_call_lost && has_begun && !is_alone(content.text.parser()) {
@@ -54,7 +59,6 @@ impl Feed<'_, '_> {
             }
         };
         let fitting_stop = fitting.clone().find(|stop| goes_on_in_number(stop)).or(fitting.clone().next()).cloned();
-        let is_open = content.text.parser().could_continue("");
         let is_normal = matches!(stop, Some(Stop::Normal | Stop::Sequence)) && !(may_cut_number && is_open);
 
         content.text.end(is_normal, Part::Content, listener);
@@ -67,7 +71,7 @@ impl Feed<'_, '_> {
         let is_normal = stop == Some(Stop::Normal);
         calls.end(CallEnding { is_normal, stopped_for_length, was_stopped, used_up_limit }, listener);
         content.refuse_written_calls(calls);
-        Closing { stop, fitting_stop, had_draft: has_begun && around.prose_before && around.prose_after }
+        Closing { stop, fitting_stop, had_draft }
     }
 
     /// Parses what was held back, and what stands for content that never came. Errors stay with the parser.

@@ -23,6 +23,8 @@ pub(super) struct Ending {
     /// Why some output did not arrive whole or cannot be read, as a clause.
     pub(super) flaw: Option<String>,
     pub(super) has_marker: bool,
+    /// That marker vouches only for parts that show themselves to be whole.
+    pub(super) lacks_reason: bool,
     /// Some servers send text after the finish reason, so that reason does not vouch for a body that broke off in some.
     pub(super) has_lost_text: bool,
     pub(super) stop_sequence: Option<String>,

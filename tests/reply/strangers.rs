@@ -49,6 +49,9 @@ fn arguments_that_were_not_read_never_become_an_empty_object() {
     for body in [sse(anthropic), sse(chat)] {
         assert_eq!(summary(&read(body)), "cut provider-error | - | f cut {}");
     }
+    for message in [json!({"tool_calls": [{"function": {"name": "f", "arguments": ""}}]}), json!({"content": "12"})] {
+        assert!(summary(&read(json!({"choices": [{"message": message}]}).to_string())).starts_with("cut dropped"));
+    }
     let snapshot = json!({"type": "message", "content": [block], "stop_reason": null});
     assert_eq!(read(snapshot.to_string()).outcome(), Outcome::Cut);
 }

@@ -86,6 +86,9 @@ impl Decode for Chat {
         let names = ["prompt_tokens", "completion_tokens", "completion_tokens_details"];
         read_openai_usage(usage.or(groq.get("usage")), names, out);
         if is_whole {
+            if !finish_reason.exists() {
+                out.signal(Signal::NoReason);
+            }
             out.end();
         } else if text.exists() && finish_reason.text().is_some() && !delta.exists() {
             out.close();
