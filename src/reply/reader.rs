@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::assembly::{Assembly, Feed};
 use super::call::{Call, CallRule};
 use super::closing::Closing;
-use super::follow_up::Resumed;
+use super::follow_up::resumed::Resumed;
 use super::input::{Input, Source};
 use super::judge;
 use super::report::Report;

@@ -11,11 +11,10 @@ mod narrow;
 mod order;
 mod plan;
 mod reading;
-mod resumed;
+pub(super) mod resumed;
 mod seam;
 mod turn;
 mod wording;
 
 pub use plan::FollowUp;
-pub(super) use resumed::Resumed;
 pub use turn::ToolTurn;
