@@ -142,8 +142,10 @@ impl Candidates {
         // As `[12]` is.
         let is_one_number = array.length <= 5 && root.is_none_or(|root| root.len() <= 1);
         let is_after_citation = self.choice.answer().is_some_and(|answer| answer.is_citation);
-        array.is_nested =
-            root.is_some_and(|root| root.items().any(|item| matches!(item.kind(), Kind::Array | Kind::Object)));
+        // Other arrays do not yield in any case, and are spared the walk.
+        let may_yield = array.is_inline_array() || matches!(trail, Trail::Words);
+        let is_container = |item: View<'_>| matches!(item.kind(), Kind::Array | Kind::Object);
+        array.is_nested = may_yield && root.is_some_and(|root| root.items().any(is_container));
         array.is_citation = array.form == Form::Array
             && match trail {
                 _ if array.is_nested => false,

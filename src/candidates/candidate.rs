@@ -30,7 +30,7 @@ pub(super) struct Candidate {
     pub(super) adjoins_answer: bool,
     /// Whether it counts as JSON although the lexer has not read enough to say so.
     pub(super) is_json: bool,
-    /// Whether it is an array that holds objects or arrays, as no citation does.
+    /// Whether it is an array within prose that holds objects or arrays, as no citation does.
     pub(super) is_nested: bool,
     /// Whether it is an array that the rest of its line shows to be a citation, perhaps.
     pub(super) is_citation: bool,
