@@ -24,8 +24,8 @@ fn main() {
             race.time(&format!("stream/{name}"), way, pool.chunks(), work)
         };
         let (borrowed, owned) = (time("by-hand", by_hand), time("events", streamed));
-        race.compare("ns a delta: borrowed events by hand, owned events from the stream", name, borrowed, owned);
         by_size.push(time("snapshots", snapshots));
+        race.compare("ns a delta: borrowed events by hand, owned events from the stream", name, borrowed, owned);
     }
     race.compare("ns a delta: usual size, ten times that", "snapshots", by_size[0], by_size[1]);
     race.finish();

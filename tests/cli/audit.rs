@@ -70,7 +70,7 @@ fn a_batch_is_joined_to_its_requests_by_id() {
         "-:7 twice m unchecked -",
     ];
     assert_eq!(columns(&ran, &["source", "id", "model", "outcome", "cause"]), expected);
-    assert_eq!((ran.code, &*ran.err), (1, "1 request has no reply here; the first is lost\n"));
+    assert_eq!((ran.code, &*ran.err), (1, "1 request had no reply here; the first is lost\n"));
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_row_may_hold_its_request_and_a_body_or_its_text() {
         "complete",
         "failed",
         "unreadable",
-        "failed",
+        "unreadable",
         "complete",
         "complete",
         "unreadable",
@@ -208,7 +208,7 @@ fn a_folder_pairs_each_body_with_the_request_beside_it() {
     let files = [
         ("a.v2.json", format!("{:#}", body("m", WRONG, "stop"))),
         ("a.v2.request.json", format!("\u{feff}{}", request(20))),
-        ("b.response.json", body("m", WHOLE, "stop").to_string()[..70].to_owned()),
+        ("b.2.response.json", body("m", WHOLE, "stop").to_string()[..70].to_owned()),
         ("b.request.json", request(20).to_string()),
         ("later/c.jsonl", lines(&[body("m", WRONG, "stop"), body("m", CUT, "length")])),
         ("notes.txt", "Ask about these.".to_owned()),
@@ -219,7 +219,7 @@ fn a_folder_pairs_each_body_with_the_request_beside_it() {
     let found = columns(&run(&["audit", "--json", root], ""), &["source", "outcome"]);
     let expected = [
         "/a.v2.json invalid",
-        "/b.response.json cut",
+        "/b.2.response.json cut",
         "/later/c.jsonl:1 complete",
         "/later/c.jsonl:2 cut",
         "/notes.txt unreadable",
@@ -234,7 +234,7 @@ fn a_file_of_another_kind_gets_its_cause() {
         (b"{\"a\": -Infinity}\n{}", "NaN or Infinity at byte 8"),
         (b"\x1f\x8b\x08\0", "gzip"),
         (b"\xff\xfe{\0", "UTF-16"),
-        (b"id,text\n1,a\n", "no reply"),
+        (b"id,text\n1,a\n", "one reply"),
         (requests.as_bytes(), "--requests"),
     ];
     for (input, cause) in inputs {
@@ -243,8 +243,7 @@ fn a_file_of_another_kind_gets_its_cause() {
     }
     let results = file(lines(&[answered("a", body("m", WHOLE, "stop"))]));
     for (args, cause) in [
-        (&["audit"][..], "empty"),
-        (&["audit", path(&results), "no-such-file"], "no-such-file"),
+        (&["audit", path(&results), "no-such-file"][..], "no-such-file"),
         (&["audit", "--requests", path(&results), path(&results)], "request"),
     ] {
         let ran = run(args, "\n");
@@ -287,4 +286,22 @@ fn tools_that_a_message_declares_outlast_the_prompt() {
         json!({"request": {"messages": messages}, "response": {"choices": [{"message": message, "finish_reason": "tool_calls"}]}})
     };
     assert_eq!(outcomes(lines(&[row("{}"), row(r#"{"a": 1}"#)])), ["-:1 invalid", "-:2 complete"]);
+}
+
+#[test]
+fn what_is_not_one_reply_is_never_silently_clean_nor_blamed_on_the_provider() {
+    assert_eq!(outcomes(""), ["- unreadable"]);
+    assert_eq!(outcomes(include_str!("../recordings/stop-brace.sse").repeat(2)), ["- unreadable"]);
+    let proxied = json!({"url": "/v1", "body": request(20).to_string()});
+    let log = [
+        json!({"request": request(20), "response": WHOLE}),
+        json!({"request": proxied, "response": body("m", WRONG, "stop")}),
+    ];
+    assert_eq!(outcomes(lines(&log)), ["-:1 unreadable", "-:2 invalid"]);
+
+    let twice = lines(&vec![answered("a", body("m", WHOLE, "stop")); 2]);
+    assert!(run(&["audit"], &twice).out.contains("No schema was checked for 2 replies"));
+    let requests = file(lines(&[asked("a", request(20))]));
+    let summary = run(&["audit", "--requests", path(&requests)], &twice).out;
+    assert!(summary.contains("1 request had several replies") && !summary.contains("No schema"), "{summary}");
 }

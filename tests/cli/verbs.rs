@@ -60,7 +60,7 @@ fn options_choose_how_the_input_is_read() {
 #[test]
 fn report_diagnoses_real_recordings() {
     for (recording, cause) in [
-        ("examples/recordings/hidden-limit-256", "hidden-limit"),
+        ("examples/recordings/hidden-limit", "hidden-limit"),
         ("tests/recordings/stop-brace", "stop-sequence"),
         ("tests/recordings/tool-cut", "token-limit"),
     ] {

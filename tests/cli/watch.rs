@@ -29,8 +29,8 @@ fn each_event_is_written_before_more_input_comes() {
 
 #[test]
 fn prose_and_reasoning_have_lines_too() {
-    let ran = run(&["watch"], "<think>Hm.</think>Well.[]");
-    let expected = [r#"{"event":"reasoning","text":"Hm."}"#, r#"{"event":"prose","text":"Well."}"#];
+    let ran = run(&["watch"], "<think>Hm.</think>Well, so:\n[]");
+    let expected = [r#"{"event":"reasoning","text":"Hm."}"#, r#"{"event":"prose","text":"Well, so:\n"}"#];
     assert_eq!(ran.out.lines().take(2).collect::<Vec<_>>(), expected);
 }
 

@@ -107,10 +107,12 @@ fn read_body(reply: &mut Reply, file: &Path) -> Result<Report, Failure> {
 fn why_none(report: &Report) -> String {
     let reason = match report.cause() {
         _ if report.outcome() == Outcome::Complete => return "the reply is complete".to_owned(),
-        Some(Cause::Filtered | Cause::Refused | Cause::ProviderError) => "another request would not help",
+        Some(Cause::Filtered | Cause::Refused | Cause::ProviderError) => {
+            "a filter, a refusal or an error stopped the reply"
+        }
         _ if report.calls().iter().any(|call| call.value().is_ok()) => "the calls that are whole must be run first",
         _ if report.rounds().len() > 2 => "the last rounds got no further",
-        _ => "another request would not help",
+        _ => "no change to the request would help",
     };
     format!("{reason}. It is {}: {}", headline(report), report.message())
 }

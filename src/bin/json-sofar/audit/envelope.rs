@@ -87,6 +87,7 @@ impl<'a> Envelope<'a> {
             None if self.has_request && !self.has_result => {
                 Body::Unusable("The row is a request with no response. Give a Batch's requests with --requests.")
             }
+            Some(b"null") if !self.has_result => Body::Unusable("The row has no response."),
             Some(_) if self.has_mark_of_body && !is_wrapper => Body::Bare(self.row),
             Some(text @ [b'"', ..]) if text != br#""""# || !self.has_result => Body::Wrapped(unwrap_text(text)),
             Some(response @ [b'{' | b'[', ..]) if self.batch_id.is_none() => {

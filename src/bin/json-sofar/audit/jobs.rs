@@ -57,6 +57,9 @@ fn begin(file: &LogFile, mut rows: Rows, source: Source) -> io::Result<(Work, Op
     let head = rows.head();
     let is_array = head.starts_with(b"[");
     let is_text = source == Source::Text && !is_named_as_log;
+    if head.is_empty() && rows.has_read_all() && !is_named_as_body {
+        return Err(io::Error::other("it is empty"));
+    }
     if is_text || if head.is_empty() { is_named_as_body } else { !may_be_rows(head) } {
         return Ok((Work::Body(rows.into_reader(Block::default())), None));
     }

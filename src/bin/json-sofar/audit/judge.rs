@@ -73,7 +73,7 @@ impl<'a> Judge<'a> {
     }
 
     fn body(&mut self, file: &LogFile, place: Place<'_>, mut body: impl Read, findings: &mut Findings) {
-        let asked = self.request_for(file, None, findings);
+        let asked = self.request_for(file, None);
         let report = self.reply(&asked).and_then(|mut reply| match io::copy(&mut body, &mut reply) {
             // That kind of error is the reply's own, and is in the report.
             Err(error) if error.kind() != io::ErrorKind::InvalidData => Err(cannot_read(&error)),
@@ -90,12 +90,13 @@ impl<'a> Judge<'a> {
         for (((position, line), id), found) in block.rows().zip(&ids).zip(found) {
             let place = Place { path: &file.path, position: Some(position) };
             if let (Ok(line), Some(id)) = (line, id) {
-                let asked = self.request_for(file, found, findings);
+                let asked = self.request_for(file, found);
                 // If it fails, the line may be broken. The slower way below tells.
                 if let Ok(mut reply) = self.reply(&asked)
                     && reply.push_json(line).is_ok()
                 {
-                    self.conclude(place, Some(id), &asked, Ok(reply.finish()), true, findings);
+                    self.conclude(place, Some(id), &asked, Ok(reply.finish()), false, findings);
+                    findings.answered.extend(found.map(|found| found.number));
                     continue;
                 }
             }
@@ -116,16 +117,19 @@ impl<'a> Judge<'a> {
     ) {
         let id = envelope.id();
         let found = self.requests.zip(id.as_deref()).and_then(|(requests, id)| requests.find(id));
-        let mut asked = self.request_for(file, found, findings);
+        findings.answered.extend(found.map(|found| found.number));
+        let mut asked = self.request_for(file, found);
         if envelope.has_request {
             join(settings.members().iter().map(Vec::as_slice), &mut self.request);
             asked = Asked::Yes;
         }
-        let (body, is_response) = match envelope.body() {
-            Body::Bare(body) => (body.into(), false),
-            Body::Wrapped(body) => (body, true),
+        let body = match envelope.body() {
+            Body::Bare(body) => body.into(),
+            Body::Wrapped(body) => body,
             Body::Unusable(message) => return self.record(&Entry::unreadable(place, id.as_deref(), message), findings),
         };
+        // JSON of no dialect is more likely a model's text that was logged than a provider's fault.
+        let is_response = !matches!(body.trim_ascii_start(), [b'{' | b'[' | b'`', ..]);
         let report = self.reply(&asked).map(|mut reply| {
             // The error of a push is in the report.
             _ = reply.push(body);
@@ -135,9 +139,8 @@ impl<'a> Judge<'a> {
     }
 
     /// Looks for a reply's request outside its row.
-    fn request_for(&mut self, file: &LogFile, found: Option<Found>, findings: &mut Findings) -> Asked {
+    fn request_for(&mut self, file: &LogFile, found: Option<Found>) -> Asked {
         if let Some((requests, found)) = self.requests.zip(found) {
-            findings.answered.push(found.number);
             let written = requests.write_settings(found, &mut self.request);
             return written
                 .map_or(Asked::Unknown("Several different requests have the id of this reply"), |()| Asked::Yes);
@@ -168,7 +171,7 @@ impl<'a> Judge<'a> {
         built.map_err(|error| format!("Its request cannot be used: {error}."))
     }
 
-    /// `is_response` tells that the log calls the body a response, so that even a gateway's error page is a reply.
+    /// `is_response` tells that the body surely came from the server, so that even an error page is a reply.
     fn conclude(
         &self,
         place: Place<'_>,
@@ -182,10 +185,11 @@ impl<'a> Judge<'a> {
             Ok(report) => report,
             Err(message) => return self.record(&Entry::unreadable(place, id, message), findings),
         };
-        let foreign = report.error().filter(|error| error.kind() == ErrorKind::Wire && report.dialect().is_none());
-        if let Some(error) = foreign.filter(|_| !is_response) {
-            return self.record(&Entry::unreadable(place, id, &format!("It is no reply: {error}.")), findings);
+        if let Some(error) = report.error().filter(|error| error.kind() == ErrorKind::Wire && !is_response) {
+            return self
+                .record(&Entry::unreadable(place, id, &format!("It cannot be read as one reply: {error}.")), findings);
         }
+        findings.tally.without_request += u64::from(matches!(asked, Asked::No) && !self.has_fallback);
         let (id, verdict) = (id.or(report.id()), Verdict::Read(report.outcome()));
         let entry = Entry { place, id, verdict, message: report.message(), report: Some(report) };
         match asked {

@@ -88,7 +88,7 @@ pub(super) fn fault(row: &[u8]) -> String {
         Err(error) if error.line() == 1 && is_python_number(&row[error.column().saturating_sub(1)..]) => {
             format!("The row is not JSON: it has NaN or Infinity at byte {}.", error.column())
         }
-        Err(error) => format!("The row is not JSON: {error} of the row."),
+        Err(error) => format!("The row is not JSON: {error}, counted from its start."),
     }
 }
 

@@ -51,13 +51,15 @@ pub(crate) fn run(audit: &Audit) -> Result<Exit, Failure> {
         total_size(paths::walk(paths, &others).flatten().chain(audit.requests.iter().cloned()))
     });
     let requests = Requests::read(&audit.requests, &progress)?;
-    let (mut tally, mut is_answered) = (Tally::default(), vec![false; requests.len()]);
+    let (mut tally, mut answers) = (Tally::default(), vec![0_u8; requests.len()]);
     let mut judge = Judge::new(base, fallback, (!audit.requests.is_empty()).then_some(&requests), audit.json);
     thread::scope(|scope| {
         let jobs = paths::walk(paths, &others).flat_map(|file| jobs::of_file(file, source, &progress));
         jobs.parallel_map_scoped(scope, move |job| judge.run(job)).try_for_each(|findings| {
             tally.merge(findings.tally);
-            findings.answered.iter().for_each(|&request| is_answered[request as usize] = true);
+            for request in findings.answered {
+                answers[request as usize] = answers[request as usize].saturating_add(1);
+            }
             progress.show_count(tally.replies);
             io::stdout().write_all(&findings.lines)
         })
@@ -65,9 +67,9 @@ pub(crate) fn run(audit: &Audit) -> Result<Exit, Failure> {
     drop(progress);
 
     if tally.replies + tally.unreadable.count == 0 {
-        return Err(Failure::Message("there is no reply to audit: the input is empty".to_owned()));
+        return Err(Failure::Message("there is no reply to audit: the folder has no files".to_owned()));
     }
-    conclude(&tally, &requests, &is_answered, audit.json)
+    conclude(&tally, &requests, &answers, audit.json)
 }
 
 /// Finds a mistyped path before the work begins.
@@ -86,19 +88,23 @@ fn total_size(files: impl Iterator<Item = PathBuf>) -> Option<u64> {
     files.map(|path| Some(path.metadata().ok().filter(|file| file.is_file())?.len())).sum()
 }
 
-fn conclude(tally: &Tally, requests: &Requests, is_answered: &[bool], is_json: bool) -> Result<Exit, Failure> {
-    let mut unanswered = Examples::default();
-    (0..)
-        .zip(is_answered)
-        .filter(|(_, is_answered)| !**is_answered)
-        .for_each(|(request, _)| unanswered.add(|| requests.id(request)));
-    let mut remarks = vec![
-        (
-            format!("{} could not be read", plural(requests.unreadable.count, "request", "requests")),
-            &requests.unreadable,
-        ),
-        (format!("{} no reply here", plural(unanswered.count, "request has", "requests have")), &unanswered),
+/// `answers` has the number of replies to each request.
+fn conclude(tally: &Tally, requests: &Requests, answers: &[u8], is_json: bool) -> Result<Exit, Failure> {
+    let (mut unanswered, mut repeated) = (Examples::default(), Examples::default());
+    for (request, &count) in (0..).zip(answers) {
+        match count {
+            0 => unanswered.add(|| requests.id(request)),
+            1 => {}
+            _ => repeated.add(|| requests.id(request)),
+        }
+    }
+    let remarks = [
+        (&requests.unreadable, "could not be read"),
+        (&unanswered, "had no reply here"),
+        (&repeated, "had several replies, each of which is counted"),
     ];
+    let mut remarks =
+        Vec::from(remarks.map(|(it, what)| (format!("{} {what}", plural(it.count, "request", "requests")), it)));
     remarks.retain(|(_, examples)| examples.count > 0);
     if is_json {
         remarks.iter().for_each(|(title, examples)| tell(format_args!("{title}; the first is {}", examples.first[0])));

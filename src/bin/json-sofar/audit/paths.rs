@@ -1,7 +1,9 @@
 //! From the paths on the command line to the files that hold replies.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io;
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -37,15 +39,11 @@ pub(super) fn walk<'a>(
     })
 }
 
-/// The text of `NAME.request.json` beside `NAME.sse`, `NAME.response.json` or the like, if there is one.
+/// The text of `NAME.request.json` beside `NAME.sse`, `NAME.response.json` or the like. The longest NAME counts.
 pub(super) fn request_beside(body: &Path) -> io::Result<Option<Vec<u8>>> {
-    let stem = body.with_extension("");
-    let mut name = if stem.extension().is_some_and(|it| it == "response") { stem.with_extension("") } else { stem }
-        .into_os_string();
-    name.push(REQUEST_SUFFIX);
-    match fs::read(&name) {
-        Ok(text) => Ok(Some(text)),
-        Err(_) if !Path::new(&name).exists() => Ok(None),
-        Err(error) => Err(io::Error::other(format!("{}: {error}", name.display()))),
-    }
+    let stems = successors(Some(body.to_owned()), |name| name.extension().map(|_| name.with_extension("")));
+    let mut names = stems.map(|stem| [stem.as_os_str(), REQUEST_SUFFIX.as_ref()].into_iter().collect::<OsString>());
+    let read =
+        |name: OsString| fs::read(&name).map_err(|error| io::Error::other(format!("{}: {error}", name.display())));
+    names.find(|name| Path::new(name).exists()).map(read).transpose()
 }

@@ -102,6 +102,10 @@ impl Rows {
         Box::new(io::Cursor::new(first.text).chain(io::Cursor::new(self.pending)).chain(self.source))
     }
 
+    pub(super) fn has_read_all(&self) -> bool {
+        self.is_at_end
+    }
+
     pub(super) fn is_exhausted(&self) -> bool {
         self.is_at_end && self.pending.is_empty() && !self.is_in_array
     }

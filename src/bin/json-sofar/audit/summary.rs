@@ -32,6 +32,11 @@ pub(super) fn lines(tally: &Tally, remarks: &[(String, &Examples)]) -> Vec<Strin
     let mut totals = BTreeMap::<Ending, u64>::new();
     tally.by_model.values().flatten().for_each(|(&ending, group)| *totals.entry(ending).or_default() += group.count);
     summary.paragraph(0, Some(BOLD), &headline(tally, &totals));
+    if tally.without_request > 0 {
+        let count = plural(tally.without_request, "reply", "replies");
+        let advice = "Give --requests, --request or --schema.";
+        summary.paragraph(0, None, &format!("No schema was checked for {count} with no request. {advice}"));
+    }
     if tally.by_model.len() > 1 {
         summary.title("All models");
         in_order(totals.into_iter()).for_each(|(ending, count)| summary.count(ending, count, tally.replies));

@@ -133,6 +133,8 @@ pub(super) struct Tally {
     /// Replies that name no model are under the empty name.
     pub(super) by_model: BTreeMap<String, Groups>,
     pub(super) replies: u64,
+    /// The replies for which there was neither a request nor a schema.
+    pub(super) without_request: u64,
     pub(super) unreadable: Examples,
 }
 
@@ -158,6 +160,7 @@ impl Tally {
             }
         }
         self.replies += later.replies;
+        self.without_request += later.without_request;
         self.unreadable.merge(later.unreadable);
     }
 

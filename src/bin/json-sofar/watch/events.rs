@@ -22,14 +22,26 @@ pub(super) struct Lines {
     result: io::Result<()>,
     /// That of the last event, kept for its memory.
     pointer: String,
+    /// Prose or reasoning that is yet to be written, so that one read gives one line: its event and its text.
+    passage: (&'static str, String),
 }
 
 impl Lines {
     pub(super) fn new() -> Self {
-        Self { out: BufWriter::with_capacity(64 << 10, io::stdout().lock()), result: Ok(()), pointer: String::new() }
+        Self {
+            out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
+            result: Ok(()),
+            pointer: String::new(),
+            passage: Default::default(),
+        }
     }
 
     fn write(&mut self, part: Part<'_>, event: Event<'_>) -> io::Result<()> {
+        match event {
+            Event::Prose { text, .. } => return self.gather("prose", text),
+            Event::Reasoning { text, .. } => return self.gather("reasoning", text),
+            _ => self.write_passage()?,
+        }
         match event {
             Event::Begin { path, kind } => {
                 self.open("begin", path, true)?;
@@ -53,8 +65,6 @@ impl Lines {
                 write!(self.out, r#","kind":"{}""#, note.kind())?;
             }
             Event::Restart { path } => self.open("restart", path, false)?,
-            Event::Prose { text, .. } => write!(self.out, r#"{{"event":"prose","text":{}"#, Quoted(text))?,
-            Event::Reasoning { text, .. } => write!(self.out, r#"{{"event":"reasoning","text":{}"#, Quoted(text))?,
             _ => return Ok(()),
         }
         if let Part::Call { position, name, .. } = part {
@@ -65,6 +75,22 @@ impl Lines {
             }
         }
         self.out.write_all(b"}\n")
+    }
+
+    fn gather(&mut self, event: &'static str, text: &str) -> io::Result<()> {
+        if self.passage.0 != event {
+            self.write_passage()?;
+        }
+        self.passage.0 = event;
+        self.passage.1.push_str(text);
+        Ok(())
+    }
+
+    fn write_passage(&mut self) -> io::Result<()> {
+        match std::mem::take(&mut self.passage) {
+            ("", _) => Ok(()),
+            (event, text) => writeln!(self.out, r#"{{"event":"{event}","text":{}}}"#, Quoted(&text)),
+        }
     }
 
     /// Begins a line. In place of a long pointer it gives the depth, and with `names_value` the last key or index.
@@ -84,6 +110,7 @@ impl Lines {
 
     fn flush(&mut self) -> io::Result<()> {
         std::mem::replace(&mut self.result, Ok(()))?;
+        self.write_passage()?;
         self.out.flush()
     }
 }
@@ -109,6 +136,7 @@ impl Output for Lines {
     }
 
     fn end(&mut self, _: &Reply, report: Option<&Report>, verdict: Option<Verdict>) -> io::Result<()> {
+        self.write_passage()?;
         if let Some(report) = report {
             writeln!(self.out, r#"{{"event":"report","report":{report}}}"#)?;
         }
