@@ -78,6 +78,13 @@ def test_a_surrogate_pair_may_be_split_between_chunks(server):
     assert read(create(**request)).content.value == ["\N{THINKING FACE}"]
 
 
+def test_a_message_that_the_sdk_put_together_from_half_a_stream_is_not_complete(server):
+    data = wire.anthropic(WHOLE).data
+    server.bodies = [wire.Body(data[: data.index(b"event: content_block_stop")], "text/event-stream")]
+    with sdks.anthropic_client(server.url).messages.stream(model="m", messages=sdks.MESSAGES, max_tokens=99) as stream:
+        assert read([stream.get_final_message()], Grade).cause == "dropped"
+
+
 def test_invoke_model(server):
     lines = wire.anthropic(CUT, cut=True).data.splitlines()
     events = [{"bytes": base64.b64encode(line[6:]).decode()} for line in lines if line.startswith(b"data: ")]
