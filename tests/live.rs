@@ -131,10 +131,16 @@ const STOP: Case = Case {
 };
 const HIDDEN_LIMIT: Case =
     Case { cause: Cause::HiddenLimit, settings: &[r#""max_output_tokens": 200"#, r#""max_tokens": 200"#], ..STOP };
-/// The whole list takes about 120 tokens.
+/// The whole list takes about 120 tokens on one line, and twice that if the model indents it.
 const LIST: Case = Case {
     cause: Cause::TokenLimit,
-    settings: &[r#""max_tokens": 30"#, r#""max_tokens": 60"#, r#""max_tokens": 120"#, r#""max_tokens": 240"#],
+    settings: &[
+        r#""max_tokens": 30"#,
+        r#""max_tokens": 60"#,
+        r#""max_tokens": 120"#,
+        r#""max_tokens": 240"#,
+        r#""max_tokens": 480"#,
+    ],
     schema: r#"{"type": "array", "minItems": 20, "maxItems": 20, "items": {"type": "object", "required": ["n"],
         "properties": {"n": {"type": "integer"}}, "additionalProperties": false}}"#,
     prompts: [
