@@ -33,7 +33,7 @@ const SHAPES: [Shape; 19] = [
     ("email", false, email),
     ("idn-email", false, email),
     ("hostname", false, host),
-    ("idn-hostname", false, || format!(r".*[^\x00-\x7F]|(.*[^\x00-\x7F][.-]*)?{}", host())),
+    ("idn-hostname", false, international_host),
     ("ipv4", false, ipv4),
     ("ipv6", false, ipv6),
     ("uri", true, || uri(["", ""], false)),
@@ -70,8 +70,12 @@ fn host() -> String {
     format!(r"{LABEL}(\.{LABEL})*")
 }
 
+fn international_host() -> String {
+    format!(r"[^@]*[^\x00-\x7F]|([^@]*[^\x00-\x7F][.-]*)?{}", host())
+}
+
 fn email() -> String {
-    let domain = format!(r"{}|[^@]*[^\x00-\x7F]|\[({}|(?i:IPv6):{})\]", host(), ipv4(), ipv6());
+    let domain = format!(r"{}|\[({}|(?i:IPv6):{})\]", international_host(), ipv4(), ipv6());
     format!(r#"([^@". ]+(\.[^@". ]+)*|"([^"\\]|\\.)*")@({domain})"#)
 }
 

@@ -75,11 +75,8 @@ impl Table {
 
     #[inline(never)]
     fn string_holds(&self, node: &Node, text: &str, head: u128) -> bool {
-        let (text, progress) = (Name::from_parts(text, head), &mut Progress::default());
-        match node.plans[Class::String as usize] {
-            Plan::Clause(clause) => self.strings[clause as usize].check(&mut (text, progress)) == Ok(Verdict::Pass),
-            plan => self.judge(plan, Scalar::String(text), progress) == Verdict::Pass,
-        }
+        let text = Scalar::String(Name::from_parts(text, head));
+        self.judge(node.plans[Class::String as usize], text, &mut Progress::default()) == Verdict::Pass
     }
 
     /// As [`accepts`](Self::accepts), for a number, asking the summary first. `start` is the first bytes of `text`, and
