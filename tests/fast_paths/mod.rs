@@ -84,8 +84,7 @@ fn a_name_that_needs_an_escape_is_never_expected_as_it_stands() {
 
 #[test]
 fn white_space_that_goes_on_in_a_long_chunk_counts_as_one_run() {
-    let mut limits = Limits::default();
-    limits.white_space = 100;
+    let limits = Limits { white_space: 100, ..Limits::default() };
     let read = |before: usize| {
         let mut parser = Parser::options().limits(limits).build(&Schema::any());
         parser.push(format!("[1,{:before$}", "")).and_then(|()| parser.push(format!(" \"{:64}\"]", "")))

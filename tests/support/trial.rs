@@ -55,6 +55,7 @@ impl Trial {
     }
 
     /// Gives up on a completion sooner. A fuzzer would take a hundred full searches in a row for a hang.
+    #[allow(clippy::field_reassign_with_default, reason = "outside the crate there is no other way to set a limit")]
     pub fn with_few_steps(self) -> Self {
         let mut limits = Limits::default();
         limits.steps = 10_000;
