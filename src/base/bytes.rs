@@ -59,3 +59,12 @@ pub(crate) fn short_word(bytes: &[u8]) -> u64 {
     let wide = half(source.first_chunk()) | half(source.last_chunk()).wrapping_shl(8 * (source.len() as u32 - 4));
     byte(0) | byte(last / 2) | byte(last) | wide
 }
+
+/// A table that tells of each byte whether it is one of these.
+pub(crate) const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        (table[*byte as usize], bytes) = (true, rest);
+    }
+    table
+}

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::mem::replace;
 
 use super::markers::{Block, Held, Marker, Match};
-use crate::base::bytes::{ONES, first_below, first_equal, short_word};
+use crate::base::bytes::{ONES, byte_set, first_below, first_equal, short_word};
 
 /// What the next thing that is not white space would open.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,13 +78,7 @@ pub(super) struct Scanner {
 /// The longest run of words that is taken at once. White space within it is not counted.
 const LONGEST_RUN: usize = 256;
 
-static ENDS_RUN: [bool; 256] = {
-    let (mut table, mut bytes) = ([false; 256], b"{[}])\":<`\n".as_slice());
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
+static ENDS_RUN: [bool; 256] = byte_set(b"{[}])\":<`\n");
 
 impl Scanner {
     pub(super) const NEW: Self = Self {

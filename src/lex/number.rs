@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::characters::is_unicode_space;
 use super::input::Input;
 use super::{Fault, Lexer, Sink, State, Step, Validated};
-use crate::base::bytes::{bytes_before, non_digits};
+use crate::base::bytes::{byte_set, bytes_before, non_digits};
 use crate::base::kind::Spelling;
 use crate::base::slip::NoteKind;
 
@@ -131,11 +131,4 @@ impl Lexer {
 }
 
 /// What may follow a number. After anything else, such as the `k` of `12k`, its digits are not taken for its value.
-pub(super) static ENDS_NUMBER: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut bytes: &[u8] = b",]}) \n\r\t#`";
-    while let [byte, rest @ ..] = bytes {
-        (table[*byte as usize], bytes) = (true, rest);
-    }
-    table
-};
+pub(super) static ENDS_NUMBER: [bool; 256] = byte_set(b",]}) \n\r\t#`");

@@ -162,7 +162,11 @@ impl Reply {
     }
 
     fn push_bytes(&mut self, bytes: &[u8], listener: Listener<'_>) -> Result<(), Error> {
-        self.feed(listener, |input, feed| input.push(bytes, feed))
+        self.feed(
+            listener,
+            #[inline(always)]
+            |input, feed| input.push(bytes, feed),
+        )
     }
 
     #[inline(always)]

@@ -208,7 +208,7 @@ fn a_folder_pairs_each_body_with_the_request_beside_it() {
     let files = [
         ("a.v2.json", format!("{:#}", body("m", WRONG, "stop"))),
         ("a.v2.request.json", format!("\u{feff}{}", request(20))),
-        ("b.2.response.json", body("m", WHOLE, "stop").to_string()[..70].to_owned()),
+        ("b.2.response.json", body("m", WHOLE, "stop").to_string().split("verdict").next().unwrap().to_owned()),
         ("b.request.json", request(20).to_string()),
         ("later/c.jsonl", lines(&[body("m", WRONG, "stop"), body("m", CUT, "length")])),
         ("notes.txt", "Ask about these.".to_owned()),

@@ -1,5 +1,7 @@
 //! One property for each promise, over generated schemas, documents, chunkings and cuts.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use std::cell::RefCell;
 
 use json_sofar::{ErrorKind, MarkKind, Parser, Schema};
@@ -12,7 +14,7 @@ use crate::support::dice::{Dice, chunks};
 use crate::support::document::{Document, Part};
 use crate::support::model_text::{WRAPPINGS, damage, reply};
 use crate::support::schemas::Keywords;
-use crate::support::slips::{check_any_schema, check_changes_are_noted, check_one_reading};
+use crate::support::slips::{Slipped, check_any_schema, check_changes_are_noted, check_one_reading};
 use crate::support::streaming::{any_parser, check_chunking, check_finality, check_nothing_invalid};
 use crate::support::syntax::check_syntax;
 use crate::support::trial::Trial;
@@ -142,6 +144,27 @@ fn linear_in_allocations() {
         assert!(late_push <= early_push + 4, "push: {early_push} calls, then {late_push}{place}");
         assert!(late_complete <= early_complete + 64, "complete: {early_complete} B, then {late_complete}{place}");
     });
+}
+
+/// The same for an item with slips, which `work` also counts in instructions.
+#[test]
+fn linear_with_coercion() {
+    let tried = AtomicUsize::new(0);
+    for_all(1, |dice| {
+        let Slipped { text, schema, .. } = Slipped::of(&values::container(dice, 2), dice.seed());
+        let list = Schema::new(&json!({"type": "array", "items": schema})).unwrap();
+        let cost_after = |earlier_items: usize| {
+            let mut parser = Parser::new(&list);
+            parser.push(format!("[{}", format!("{text}\n,").repeat(earlier_items))).ok()?;
+            Some(measure(|| parser.push(format!("{text}\n,")).unwrap()).calls)
+        };
+        // A wrapper is read only at the root, so such a text is no item.
+        if let [_, Some(early), Some(late)] = [10, 10, 99].map(cost_after) {
+            tried.fetch_add(1, Ordering::Relaxed);
+            assert!(late <= early + 4, "{early} calls, then {late}, for {text}");
+        }
+    });
+    assert!(tried.into_inner() > 100);
 }
 
 /// Every call on any bytes returns, and holds memory in proportion to them.

@@ -7,7 +7,8 @@ use std::hint::black_box;
 use std::process::Command;
 use std::{env, fs};
 
-use json_sofar::{Parser, Schema};
+use json_sofar::{Parser, Pick, Schema};
+use serde_json::json;
 use workloads::pool::Document;
 use workloads::scaled::{BY_SCHEMA, BY_TEXT};
 
@@ -16,15 +17,37 @@ use crate::harness::{assert_rows, expect};
 /// Set in the copy of this test that runs under Callgrind.
 const COUNTING: &str = "JSON_SOFAR_COUNTING";
 
+/// Model text in which every part comes so many times, with the pick that reads it.
+type Text = fn(usize) -> (Pick, String);
+
+/// These are read with a listener, as a list of graded items or as one such item each.
+const TEXTS: [(&str, Text); 5] = [
+    ("prose and reasoning", |count| {
+        let prose = "See [1], [a](b) and {name}, \"é\": fine.\n".repeat(count);
+        (Pick::Only, format!("<think>{prose}</think>{prose}```json\n[]\n```\n{prose}"))
+    }),
+    ("all values", |count| (Pick::All, "Next, as in [1]:\n{\"score\": 4, \"verdict\": \"pass\"}\n".repeat(count))),
+    ("slips", |count| (Pick::Only, format!("[{}]", "{score: .5， 'verdict': “pass”,} // so\n".repeat(count)))),
+    ("coercions", |count| {
+        let item = r#"{"score": "4", "verdict": "PASS"}, "{\"score\": null}", "#;
+        (Pick::Only, format!(r#"{{"result": [{}{{}}]}}"#, item.repeat(count)))
+    }),
+    ("a list in a string", |count| {
+        (Pick::Only, json!(format!("[{}{{}}]", r#"{"score": 4}, "#.repeat(count))).to_string())
+    }),
+];
+
 /// Callgrind counts each call of this apart. After every so many chunks, it completes the value and reads that.
 #[inline(never)]
-fn counted(schema: &Schema, document: &Document, completes_every: usize) {
-    let mut parser = Parser::new(schema);
+fn counted(mut parser: Parser, listens: bool, document: &Document, completes_every: usize) {
     for (chunk, number) in document.chunks().zip(1..) {
-        parser.push(chunk).unwrap();
+        if listens { parser.push_with(chunk, |event| _ = black_box(event)) } else { parser.push(chunk) }.unwrap();
         black_box(parser.view());
         if number % completes_every == 0 {
-            black_box(parser.complete().unwrap().view().len());
+            match parser.complete() {
+                Ok(completion) => _ = black_box(completion.view().len()),
+                Err(error) => assert!(listens, "only model text may have no value so far: {error}"),
+            }
         }
     }
 }
@@ -50,10 +73,10 @@ fn ten_times_the_size_costs_no_more_a_chunk_than_it_must() {
         assert!(status.expect("valgrind is installed").success());
     }
     let mut calls = 0;
-    let mut count = |schema: &Schema, document: &Document, completes_every| {
+    let mut count = |parser: Parser, listens, document: &Document, completes_every| {
         calls += 1;
         if is_counting {
-            counted(schema, document, completes_every);
+            counted(parser, listens, document, completes_every);
             return 1.0;
         }
         let dump = fs::read_to_string(folder.path().join(format!("calls.{calls}"))).unwrap();
@@ -65,10 +88,21 @@ fn ten_times_the_size_costs_no_more_a_chunk_than_it_must() {
         let [usual, tenfold] = [shape(1), shape(10)].map(|pool| {
             let schema = Schema::new(&pool.schema).unwrap();
             // The first call builds what the schema builds lazily.
-            let [_, pushing, completing] = [7, usize::MAX, 7].map(|every| count(&schema, &pool.documents[0], every));
+            let [_, pushing, completing] =
+                [7, usize::MAX, 7].map(|every| count(Parser::new(&schema), false, &pool.documents[0], every));
             (pool.name, pushing, completing)
         });
         rows.push((usual.0, most, [tenfold.1 / usual.1, tenfold.2 / usual.2]));
+    }
+    let item = json!({"type": "object", "properties": {"score": {"type": "number"}, "verdict": {"enum": ["pass"]}}});
+    for (name, text) in TEXTS {
+        let [usual, tenfold] = [50, 500].map(text).map(|(pick, text)| {
+            let schema = if pick == Pick::All { item.clone() } else { json!({"type": "array", "items": item}) };
+            let (schema, document) =
+                (Schema::new(&schema).unwrap(), Document::new(text, &mut fastrand::Rng::with_seed(1)));
+            [7, usize::MAX, 7].map(|every| count(Parser::options().pick(pick).build(&schema), true, &document, every))
+        });
+        rows.push((name, 1.5, [tenfold[1] / usual[1], tenfold[2] / usual[2]]));
     }
     println!("{rows:.2?}");
     assert_rows(&rows, |(_, most, ratios)| expect(ratios.iter().all(|ratio| ratio <= most), ratios));
