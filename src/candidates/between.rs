@@ -51,9 +51,10 @@ impl Candidates {
 
     #[inline(never)]
     pub(super) fn take_piece(&mut self, piece: Piece, taken: &[u8], listener: &mut Dynamic<'_>) {
-        let (piece, text) = match &piece {
-            Piece::Released(held) if self.scanner.is_reasoning() => (Piece::Reasoning, held.bytes()),
-            Piece::Released(held) => (Piece::Words, held.bytes()),
+        let held = self.scanner.held;
+        let (piece, text) = match piece {
+            Piece::Released if self.scanner.is_reasoning() => (Piece::Reasoning, held.bytes()),
+            Piece::Released => (Piece::Words, held.bytes()),
             Piece::Held | Piece::Markup | Piece::Restart { .. } => (piece, &b""[..]),
             _ => (piece, taken),
         };
@@ -184,7 +185,8 @@ impl Candidates {
                 self.transcript.release(false, &self.reader, listener);
                 self.scanner.resume(self.current.opening);
                 self.lookahead = None;
-                let piece = self.scanner.follow(marker, self.sought()).unwrap_or(Piece::Released(held));
+                self.scanner.held = held;
+                let piece = self.scanner.follow(marker, self.sought()).unwrap_or(Piece::Released);
                 self.take_piece(piece, &held.bytes()[1..], listener);
             }
         }

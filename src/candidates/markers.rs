@@ -52,7 +52,7 @@ const MARKERS: [(&str, Marker); 24] = [
 ];
 
 /// Text that is held back because a marker begins with it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Held {
     bytes: [u8; 23],
     length: u8,
@@ -65,6 +65,8 @@ pub(super) enum Match {
 }
 
 impl Held {
+    pub(super) const EMPTY: Self = Self { bytes: [0; _], length: 0 };
+
     pub(super) fn bytes(&self) -> &[u8] {
         &self.bytes[..usize::from(self.length)]
     }

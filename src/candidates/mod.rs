@@ -22,8 +22,8 @@ pub use candidate::Pick;
 
 use crate::base::error::{Error, ErrorKind};
 use crate::base::limits::Limits;
-use crate::lex::{Chunk, LONG_CHUNK};
-use crate::reader::{Decision, Document, Dynamic, Listener, Mode, NoteKind, Progress, Reader, Rule};
+use crate::lex::{Chunk, LONG_CHUNK, Stop};
+use crate::reader::{Decision, Document, Dynamic, Listener, Mode, NoteKind, Reader, Rule};
 use crate::schema::Schema;
 use crate::tape::MOST_TEXT;
 use candidate::{Candidate, Rejection};
@@ -105,14 +105,13 @@ pub(crate) struct Candidates {
 impl Candidates {
     #[inline(always)]
     pub(crate) fn new(schema: &Schema, mode: Mode, limits: Limits, pick: Pick) -> Self {
-        let list = (pick == Pick::All).then(|| Box::new(list::List::of(schema)));
+        let is_list = pick == Pick::All;
+        let root = if is_list { schema.list() } else { schema.clone() };
+        let list = is_list.then(|| Box::new(list::List::of(schema)));
         Self {
-            reader: match &list {
-                Some(_) => Reader::new(&schema.list(), mode, limits),
-                None => Reader::new(schema, mode, limits),
-            },
+            reader: Reader::new(root, mode, limits),
             direct_until: 0,
-            state: if mode.strict && list.is_none() { State::Reading } else { State::Prose },
+            state: if mode.strict && !is_list { State::Reading } else { State::Prose },
             current: Candidate::SOLE,
             rejection: None,
             key_scanner: KeyScanner::default(),
@@ -137,30 +136,33 @@ impl Candidates {
     /// Takes a short chunk within a value straight to the reader, and any other to the state machine.
     #[inline(always)]
     pub(crate) fn push<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Result<(), Error> {
-        if bytes.len() >= LONG_CHUNK {
-            return self.push_generally(None, bytes, None, &mut listener.as_dynamic());
-        }
-        if self.reader.lexer.offset() + bytes.len() >= self.direct_until {
-            return self.push_between(bytes, &mut listener.as_dynamic());
+        if bytes.len() >= LONG_CHUNK || self.reader.lexer.offset() + bytes.len() >= self.direct_until {
+            return self.push_indirectly(bytes, listener.as_dynamic());
         }
         let stop = self.reader.read_short(bytes, listener);
         if L::HEARS {
             self.keep_text(&bytes[..stop.map_or(bytes.len(), |(taken, _)| taken)]);
         }
-        let Some((taken, stop)) = stop else { return Ok(()) };
-        let progress = self.reader.progress(stop, &mut listener.as_dynamic());
-        self.push_generally(Some(progress), &bytes[taken..], None, &mut listener.as_dynamic())
+        stop.map_or(Ok(()), |(taken, stop)| self.push_after(stop, &bytes[taken..], listener.as_dynamic()))
+    }
+
+    /// Acts on why the reader has stopped, and reads on. It is a call of its own to keep `push` small.
+    #[inline(never)]
+    fn push_after(&mut self, stop: Stop, rest: &[u8], mut listener: Dynamic<'_>) -> Result<(), Error> {
+        let progress = self.reader.progress(stop, &mut listener);
+        self.advance(progress, &mut listener);
+        self.push_generally(rest, None, &mut listener)
     }
 
     /// As [`push`](Self::push), without validating a long text again.
     #[inline]
     pub(crate) fn push_str(&mut self, text: &str) -> Result<(), Error> {
-        self.push_generally(None, text.as_bytes(), Some(text), &mut Dynamic(None))
+        self.push_generally(text.as_bytes(), Some(text), &mut Dynamic(None))
     }
 
-    /// Passes over a short chunk from the middle of prose that nobody listens to.
+    /// Passes over a short chunk from the middle of prose that nobody listens to, and reads any other.
     #[inline(never)]
-    fn push_between(&mut self, bytes: &[u8], listener: &mut Dynamic<'_>) -> Result<(), Error> {
+    fn push_indirectly(&mut self, bytes: &[u8], mut listener: Dynamic<'_>) -> Result<(), Error> {
         let changes_nothing = matches!(self.state, State::Prose)
             && (self.ends_in_prose || self.scanner.is_reasoning())
             && self.leftovers.is_idle()
@@ -172,26 +174,17 @@ impl Candidates {
             self.reader.lexer.pass_over_words(bytes.len());
             return Ok(());
         }
-        self.push_generally(None, bytes, None, listener)
+        self.push_generally(bytes, None, &mut listener)
     }
 
-    /// Acts on why the reader has stopped, if it has, and reads on. `text` is the bytes, if they are known to be UTF-8.
+    /// Takes a chunk through the state machine. `text` is the bytes, if they are known to be UTF-8.
     #[inline(never)]
-    fn push_generally(
-        &mut self,
-        stop: Option<Progress>,
-        bytes: &[u8],
-        text: Option<&str>,
-        listener: &mut Dynamic<'_>,
-    ) -> Result<(), Error> {
+    fn push_generally(&mut self, bytes: &[u8], text: Option<&str>, listener: &mut Dynamic<'_>) -> Result<(), Error> {
         if self.outcome.is_some() && self.error.is_none() && !bytes.is_empty() {
             return Err(Error::new(ErrorKind::Syntax, "text was pushed after `finish`"));
         }
         let most = self.most_text();
         let (bytes, excess) = bytes.split_at(bytes.len().min(most.saturating_sub(self.bytes_read())));
-        if let Some(progress) = stop {
-            self.advance(progress, listener);
-        }
         match text.filter(|_| excess.is_empty() && !self.mode.without_fast_paths) {
             Some(text) => self.run_chunk(Chunk::of_text(text), listener),
             None => self.run(bytes, listener),
@@ -201,6 +194,7 @@ impl Candidates {
         }
         let is_direct = matches!(self.state, State::Reading)
             && self.lookahead.is_none()
+            && !self.reader.is_diverted()
             && !self.current.may_be_wrapper()
             && !self.choice.hides_reader();
         self.direct_until = if is_direct && !self.mode.without_fast_paths { most } else { 0 };

@@ -34,7 +34,7 @@ pub(super) enum Piece {
     /// The last byte of a marker.
     Markup,
     /// What was held is words or reasoning after all.
-    Released(Held),
+    Released,
     /// A marker that shows that all before it was reasoning.
     Restart {
         opens_line: bool,
@@ -58,7 +58,7 @@ pub(super) enum Sought {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum State {
     Text,
-    Marker(Held),
+    Marker,
     Marks { mark: u8, count: u8 },
     Language,
 }
@@ -66,6 +66,7 @@ enum State {
 #[derive(Debug, Clone)]
 pub(super) struct Scanner {
     state: State,
+    pub(super) held: Held,
     opening: Opening,
     reasoning: Option<Block>,
     is_fenced: bool,
@@ -83,6 +84,7 @@ static ENDS_RUN: [bool; 256] = byte_set(b"{[}])\":<`\n");
 impl Scanner {
     pub(super) const NEW: Self = Self {
         state: State::Text,
+        held: Held::EMPTY,
         opening: Opening::Reply,
         reasoning: None,
         is_fenced: false,
@@ -109,13 +111,12 @@ impl Scanner {
     }
 
     pub(super) fn is_holding(&self) -> bool {
-        matches!(self.state, State::Marker(_))
+        matches!(self.state, State::Marker)
     }
 
     /// Gives up what may have been the beginning of a marker, since the text has ended.
     pub(super) fn release(&mut self) -> Option<Piece> {
-        let State::Marker(held) = replace(&mut self.state, State::Text) else { return None };
-        Some(Piece::Released(held))
+        (replace(&mut self.state, State::Text) == State::Marker).then_some(Piece::Released)
     }
 
     /// Takes a short chunk from the middle of a line that holds nothing to stop for, as most tokens of prose are.
@@ -148,13 +149,13 @@ impl Scanner {
         let byte = bytes[0];
         match self.state {
             State::Text => {}
-            State::Marker(held) => return self.marker(held, byte, sought),
+            State::Marker => return self.marker(self.held, byte, sought),
             State::Marks { mark, count } => return self.marks(mark, count, byte),
             State::Language => return self.language(byte),
         }
         if self.reasoning.is_some() {
             return match memchr::memchr2(b'<', b'[', bytes).unwrap_or(bytes.len()) {
-                0 => self.marker(Held::default(), byte, sought),
+                0 => self.marker(Held::EMPTY, byte, sought),
                 length => (length, Piece::Reasoning),
             };
         }
@@ -169,8 +170,8 @@ impl Scanner {
         let (seeks_values, opens_line) = (sought != Sought::LineStarts, self.opening != Opening::Nothing);
         match byte {
             b'{' | b'[' if seeks_values => (0, Piece::Value(self.opening)),
-            b'<' | b'[' if seeks_values || opens_line => self.marker(Held::default(), byte, sought),
-            0xEF if self.opening == Opening::Reply => self.marker(Held::default(), byte, sought),
+            b'<' | b'[' if seeks_values || opens_line => self.marker(Held::EMPTY, byte, sought),
+            0xEF if self.opening == Opening::Reply => self.marker(Held::EMPTY, byte, sought),
             // Only backticks make a fence in the middle of a line.
             b'`' | b'~' if opens_line || (seeks_values && byte == b'`') => self.marks(byte, 0, byte),
             _ if seeks_values && opens_line && begins_scalar(byte, self.opening) => (0, Piece::Value(self.opening)),
@@ -191,9 +192,11 @@ impl Scanner {
 
     #[inline(never)]
     fn marker(&mut self, mut held: Held, byte: u8, sought: Sought) -> (usize, Piece) {
-        let (taken, piece) = match held.push(byte) {
+        let found = held.push(byte);
+        self.held = held;
+        let (taken, piece) = match found {
             Match::Partial => {
-                self.state = State::Marker(held);
+                self.state = State::Marker;
                 return (1, Piece::Held);
             }
             Match::Whole(marker) => (1, self.follow(marker, sought)),
@@ -203,7 +206,7 @@ impl Scanner {
         if piece.is_none() && self.reasoning.is_none() {
             self.opening = Opening::Nothing;
         }
-        (taken, piece.unwrap_or(Piece::Released(held)))
+        (taken, piece.unwrap_or(Piece::Released))
     }
 
     /// Acts on a whole marker. `None` if it does not count here, and is text.

@@ -56,7 +56,7 @@ impl Candidates {
             return 0;
         }
         self.run(b"[", listener);
-        let mut held = Held::default();
+        let mut held = Held::EMPTY;
         held.push(b'[');
         self.lookahead = Some(Box::new(held)).filter(|_| !matches!(self.state, State::Closed));
         1

@@ -67,7 +67,7 @@ impl ParserOptions {
     }
 
     /// A parser for one text.
-    #[inline]
+    #[inline(always)]
     pub fn build(self, schema: &Schema) -> Parser {
         Parser(Candidates::new(schema, self.mode, self.limits, self.pick))
     }

@@ -67,14 +67,14 @@ pub(crate) struct Reader {
 
 impl Reader {
     #[inline(always)]
-    pub(crate) fn new(schema: &Schema, mode: Mode, limits: Limits) -> Self {
+    pub(crate) fn new(schema: Schema, mode: Mode, limits: Limits) -> Self {
         let document = Document::new(mode.keep_going, !mode.strict && !mode.never_coerces, mode.without_fast_paths);
         Self::of(schema, Lexer::new(mode.strict, limits), document)
     }
 
     #[inline(always)]
-    fn of(schema: &Schema, lexer: Lexer, document: Document) -> Self {
-        Self { lexer, document, schema: schema.clone(), coercion: None, is_diverted: false }
+    fn of(schema: Schema, lexer: Lexer, document: Document) -> Self {
+        Self { lexer, document, schema, coercion: None, is_diverted: false }
     }
 
     /// A value begins at the next byte. Returns that place.
@@ -100,13 +100,15 @@ impl Reader {
         }
     }
 
+    /// Whether a coercion is at work, so that only [`read`](Self::read) takes text.
+    pub(crate) fn is_diverted(&self) -> bool {
+        self.is_diverted
+    }
+
     /// Reads a chunk shorter than [`LONG_CHUNK`](crate::lex::LONG_CHUNK). If it must stop before the end, it returns
     /// how many bytes it took and why.
     #[inline(always)]
     pub(crate) fn read_short<L: Listener>(&mut self, bytes: &[u8], listener: &mut L) -> Option<(usize, Stop)> {
-        if self.is_diverted {
-            return Some((0, Stop::Halted));
-        }
         let mut feed = Feed { document: &mut self.document, table: self.schema.table(), listener };
         match self.lexer.read_continuation(bytes, &mut feed) {
             Some(is_string) if is_string & feed.heeds_growth() => {

@@ -33,7 +33,7 @@ impl Coercer<'_, '_> {
         let has_neutral_keys = pointer_tokens(&pointer).into_iter().flatten().all(|token| is_neutral(&token));
         let text = format!("{value}\n");
         let mut reader =
-            Reader::of(self.schema, Lexer::new(false, self.limits_within(levels)), self.document.sibling());
+            Reader::of(self.schema.clone(), Lexer::new(false, self.limits_within(levels)), self.document.sibling());
         reader.document.keep_going = false;
         let (mut chunk, mut progress) = (Chunk::new(text.as_bytes()), Progress::Open);
         while matches!(progress, Progress::Open) && !chunk.rest().is_empty() {
