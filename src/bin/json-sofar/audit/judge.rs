@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use foldhash::HashMap;
-use json_sofar::{ErrorKind, Outcome, Reply, ReplyOptions, Report};
+use json_sofar::{ErrorKind, Outcome, Reply, ReplyOptions, Report, SchemaCache};
 
 use super::envelope::{self, Body, Envelope, id_of_result};
 use super::jobs::{Job, LogFile, Work};
@@ -12,8 +12,8 @@ use super::rows::{Block, without_filler};
 use super::settings::{Settings, join};
 use super::tally::{Entry, Place, Tally, Verdict};
 
-/// How many different requests a thread keeps ready.
-const KEPT_OPTIONS: usize = 256;
+/// How many different requests, and compiled schemas, a thread keeps ready.
+const KEPT: usize = 256;
 
 #[derive(Clone)]
 pub(super) struct Judge<'a> {
@@ -27,6 +27,8 @@ pub(super) struct Judge<'a> {
     /// The text of the current request, and the options of recent ones by their text.
     request: Vec<u8>,
     options: HashMap<Vec<u8>, ReplyOptions>,
+    /// Each thread makes its own, since threads that share a schema contend for its count of references.
+    schemas: Option<SchemaCache>,
 }
 
 /// What a job has found.
@@ -56,7 +58,7 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let (has_fallback, fallback) = (fallback.is_some(), fallback.unwrap_or_else(|| base.clone()));
         let (request, options) = (Vec::new(), HashMap::default());
-        Self { base, fallback, has_fallback, requests, writes_lines, request, options }
+        Self { base, fallback, has_fallback, requests, writes_lines, request, options, schemas: None }
     }
 
     pub(super) fn run(&mut self, (file, work): Job) -> Findings {
@@ -160,11 +162,12 @@ impl<'a> Judge<'a> {
             (Asked::No | Asked::Unknown(_), _) => self.fallback.build(),
             (Asked::Yes, Some(options)) => options.build(),
             (Asked::Yes, None) => {
-                if self.options.len() == KEPT_OPTIONS {
+                if self.options.len() == KEPT {
                     self.options.clear();
                 }
                 let text = str::from_utf8(&self.request).map_err(|_| "Its request is not UTF-8.")?;
-                let options = self.base.clone().request_json(text);
+                let schemas = self.schemas.get_or_insert_with(|| SchemaCache::new(KEPT));
+                let options = self.base.clone().cache(schemas).request_json(text);
                 self.options.entry(self.request.clone()).or_insert(options).build()
             }
         };

@@ -20,7 +20,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use json_sofar::{SchemaCache, Source};
+use json_sofar::Source;
 use pariter::IteratorExt;
 
 use crate::args::Audit;
@@ -32,14 +32,11 @@ use requests::Requests;
 use summary::plural;
 use tally::{Examples, Tally};
 
-/// How many compiled schemas the threads keep.
-const KEPT_SCHEMAS: usize = 256;
-
 pub(crate) fn run(audit: &Audit) -> Result<Exit, Failure> {
     let Audit { paths, reading, .. } = audit;
     check_paths(audit)?;
     let source = if reading.from == Source::Auto { Source::Provider } else { reading.from };
-    let base = files::options(reading, source)?.cache(&SchemaCache::new(KEPT_SCHEMAS));
+    let base = files::options(reading, source)?;
     let fallback = match files::request(reading)? {
         Some(request) => Some(request.given_to(base.clone())?),
         None => reading.schema.is_some().then(|| base.clone()),
