@@ -276,8 +276,14 @@ impl Candidates {
         self.reader.document.add_rule(rule)
     }
 
-    /// A judge may quote a score before giving its own, so most values decide nothing until the text has ended.
+    #[inline]
     pub(crate) fn decision(&self, rule: Rule) -> Decision {
+        let decision = self.shown().decision(rule);
+        if decision == Decision::Pending || self.can_decide() { decision } else { Decision::Pending }
+    }
+
+    /// A judge may quote a score before giving its own, so most values decide nothing until the text has ended.
+    fn can_decide(&self) -> bool {
         let shown = self.choice.shown_candidate(&self.current);
         let is_json = self.choice.answer().is_some_and(|answer| answer.start == shown.start)
             || (self.rejection.is_none() && self.reader.lexer.is_committed());
@@ -287,8 +293,7 @@ impl Candidates {
             Pick::Last => false,
             Pick::All => true,
         };
-        let counts = self.error.is_none() && (counts_already || self.outcome.is_some());
-        if counts { self.shown().decision(rule) } else { Decision::Pending }
+        self.error.is_none() && (counts_already || self.outcome.is_some())
     }
 
     /// Whether enough of the candidate has been read to tell it from prose in brackets.

@@ -52,7 +52,9 @@ impl Checker {
     pub(crate) fn may_leave_out(&self, table: &Table) -> bool {
         let required = |branch: usize| table.objects[self.branches[branch].clause as usize].required;
         let is_required = |branch| self.current(branch).is_some_and(|property| property < required(branch));
-        self.live().any(|branch| self.branches[branch].is_live() && self.current(branch).is_some())
+        let live = || self.live().filter(|&branch| self.branches[branch].is_live());
+        !live().all(is_required)
+            && live().any(|branch| self.current(branch).is_some())
             && self.expected_nodes().any(|node| !table.admits(node, Class::Null))
             && !self.would_refuse(table, self.depth(), is_required)
     }

@@ -208,10 +208,9 @@ impl Document {
             None if !may_be_taken_back => None,
             _ => std::mem::replace(&mut mending.get_or_insert_default().deferred, may_be_taken_back.then_some(token)),
         };
-        let mut has_decided = false;
-        for token in earlier.into_iter().chain((!may_be_taken_back).then_some(token)) {
-            rules.iter_mut().for_each(|rule| has_decided |= rule.follow(token, tape));
-        }
+        let mut follow =
+            |token| rules.iter_mut().fold(false, |has_decided, rule| rule.follow(token, tape) | has_decided);
+        let has_decided = earlier.is_some_and(&mut follow) | (!may_be_taken_back && follow(token));
         if has_decided {
             self.review();
         }

@@ -63,6 +63,8 @@ use crate::tape::{Tape, View};
 #[derive(Clone)]
 pub struct Schema(Arc<Compiled>);
 
+/// It is aligned to keep the table off the cache line of the count of references, which every parser writes.
+#[repr(align(128))]
 struct Compiled {
     table: Table,
     /// The JSON, in a form that is several times cheaper to copy than a `Value`.
