@@ -1,10 +1,13 @@
 //! Generated answers, cut at every byte, under servers of every kind.
 
+use json_sofar::Dialect;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::json;
 
+use super::bodies::Format;
 use super::dice::Dice;
-use super::servers::Trial;
+use super::servers::{Kind, Trial};
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
@@ -25,4 +28,18 @@ proptest! {
             trial.check_damaged(dice);
         }
     }
+}
+
+#[test]
+fn a_cut_continuation_that_looks_like_a_repeat_is_not_built_on() {
+    let trial = Trial {
+        answer: json!([["12", "", null], false]),
+        schema: json!({"type": "array"}),
+        kind: Kind::Continues,
+        format: Format::Stream(Dialect::OpenAiChat),
+        is_indented: true,
+        cuts: vec![8],
+        seed: 1,
+    };
+    assert_eq!(trial.check(4).content().value().unwrap().to_value(), trial.answer);
 }

@@ -45,6 +45,8 @@ impl Choice<'_> {
         let has_join_failed = self.last_way() == Some(Way::Continue) && outcome > Outcome::Cut;
         match (outcome, report.cause()) {
             (_, Some(Cause::Looping)) => return self.again(),
+            // It is unclear whether the reply repeated the prefill or went on from it, so neither can be built on.
+            _ if self.reply.assembly.content.may_be_cut_join => return self.again(),
             _ if report.content().error().is_some_and(is_of_wire) => return self.again(),
             (Outcome::Invalid, _) | (Outcome::NoJson, None) if !has_join_failed => return self.correct(&reading),
             _ => {}
