@@ -92,9 +92,9 @@ impl<'a> Cutoff<'a> {
                 self.search(&mut solver, Pass { unchanged: true, ..pass }).map_or(patch, |(patch, _)| patch)
             }
             Some((patch, _)) => patch,
-            None => self
-                .give_up_more(pass, solver.steps + self.steps / 8)
-                .ok_or_else(|| self.no_completion(solver.steps == 0))?,
+            // An open value is given up only if it can become nothing valid, which a search that ran out has not shown.
+            None if solver.steps == 0 => return Err(self.no_completion(true)),
+            None => self.give_up_more(pass, solver.steps + self.steps / 8).ok_or_else(|| self.no_completion(false))?,
         })
     }
 

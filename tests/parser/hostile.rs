@@ -79,7 +79,7 @@ fn a_pattern_that_gives_up_is_not_taken_to_have_failed() {
 #[test]
 fn backtracking_draws_on_the_budget_of_a_completion() {
     let parser = fed(r#"{"items": {"pattern": "^(a+)+\\1b$"}}"#, format!("[\"{}!", "a".repeat(5_000)));
-    assert_eq!(parser.complete().unwrap().to_string(), "[]");
+    assert_eq!(kind(parser.complete()), Err(json_sofar::ErrorKind::NoCompletion));
 }
 
 /// A reference that is met again before any input is read holds, as in `jsonschema`.

@@ -28,13 +28,18 @@ fn an_optional_value_that_can_become_nothing_valid_is_dropped() {
         (json!({"format": "hostname"}), &*"a".repeat(70)),
         (json!({"format": "regex"}), "a**"),
         (json!({"pattern": "^(?!no)"}), "nothing"),
-        (json!({"minLength": 1_000_000_000}), "short"),
     ];
     assert_rows(&rows, |(source, text)| {
         let parser = fed(&json!({"properties": {"u": source}}).to_string(), format!(r#"{{"score": 4, "u": "{text}"#));
         let got = parser.complete().map(|stop| (stop.to_value(), stop.marks()[1].kind()));
         expect(got == Ok((json!({"score": 4}), MarkKind::Dropped)), got)
     });
+}
+
+#[test]
+fn a_string_that_could_become_valid_is_not_dropped_for_want_of_steps() {
+    let parser = fed(r#"{"properties": {"u": {"minLength": 1000000000}}}"#, r#"{"score": 4, "u": "short"#);
+    assert_eq!(parser.complete().unwrap_err().kind(), json_sofar::ErrorKind::NoCompletion);
 }
 
 #[test]
