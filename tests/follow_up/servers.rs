@@ -247,7 +247,9 @@ impl Trial {
             if report.outcome() == Outcome::Complete {
                 assert!(jsonschema::is_valid(&self.schema, &report.content().value().unwrap().to_value()), "{report}");
             }
-            let Some(follow_up) = reply.follow_up(&first).filter(|_| !is_damaged) else { return report };
+            // Once a true item has been taken for a repeat, no server can tell which items are the rest.
+            let goes_on = !is_damaged && (self.cuts.is_empty() || !self.may_have_lost_a_twin(&report));
+            let Some(follow_up) = reply.follow_up(&first).filter(|_| goes_on) else { return report };
             reply.resume(&follow_up);
             (next, way) = (follow_up.request().clone(), Some(follow_up.way()));
         }
@@ -263,12 +265,16 @@ impl Trial {
                 "cut at {first_cut}: {self:?} {report}"
             );
         } else if report.content().value().unwrap().to_value() != self.answer {
-            // An item that equals the one before it cannot be told from a repeat, and a note says so.
-            let is_noted = report.content().notes().iter().any(|note| note.kind() == NoteKind::RepeatedItems);
-            let mut lists = self.answer.as_object().into_iter().flat_map(Map::values).chain([&self.answer]);
-            assert!(is_noted && lists.any(has_equal_items), "cut at {first_cut}: {self:?} {report}");
+            assert!(self.may_have_lost_a_twin(&report), "cut at {first_cut}: {self:?} {report}");
         }
         report
+    }
+
+    /// An item that equals the one before it cannot be told from a repeat, and a note says so.
+    fn may_have_lost_a_twin(&self, report: &Report) -> bool {
+        let is_noted = report.content().notes().iter().any(|note| note.kind() == NoteKind::RepeatedItems);
+        let mut lists = self.answer.as_object().into_iter().flat_map(Map::values).chain([&self.answer]);
+        is_noted && lists.any(has_equal_items)
     }
 
     /// Whatever the first follow-up is answered with, the events hold together and a complete answer is valid.
