@@ -248,7 +248,7 @@ impl Trial {
                 assert!(jsonschema::is_valid(&self.schema, &report.content().value().unwrap().to_value()), "{report}");
             }
             // Once a true item has been taken for a repeat, no server can tell which items are the rest.
-            let goes_on = !is_damaged && (self.cuts.is_empty() || !self.may_have_lost_a_twin(&report));
+            let goes_on = !is_damaged && !self.may_have_lost_a_twin(&report);
             let Some(follow_up) = reply.follow_up(&first).filter(|_| goes_on) else { return report };
             reply.resume(&follow_up);
             (next, way) = (follow_up.request().clone(), Some(follow_up.way()));
@@ -256,12 +256,13 @@ impl Trial {
         panic!("the follow-ups do not end: {self:?}");
     }
 
-    /// The loop ends with the original value, or it fails; and it does not fail if only the first reply is cut.
+    /// The loop ends with the original value, or it fails; and it does not fail if only the first reply is cut,
+    /// unless it was ended at a twin.
     pub fn check(&self, first_cut: usize) -> Report {
         let report = self.run(first_cut, None);
         if report.outcome() != Outcome::Complete {
             assert!(
-                !self.cuts.is_empty() && report.content().value().is_err(),
+                (!self.cuts.is_empty() || self.may_have_lost_a_twin(&report)) && report.content().value().is_err(),
                 "cut at {first_cut}: {self:?} {report}"
             );
         } else if report.content().value().unwrap().to_value() != self.answer {
